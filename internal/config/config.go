@@ -1,0 +1,91 @@
+// Package config reads macwarden.yaml, the optional settings of the deployed
+// stack, and answers what they allow in the same way as the IAM policies that
+// are made from them.
+package config
+
+import "github.com/macwarden/macwarden/internal/yamlfile"
+
+// FileName is where the CDK app looks for the configuration.
+const FileName = "macwarden.yaml"
+
+// DefaultLogRetentionDays applies when the configuration names no retention.
+const DefaultLogRetentionDays = 90
+
+// Config is macwarden.yaml. Its zero value is what applies without the file.
+type Config struct {
+	// ObserveOnly makes the stack report what it would do unasked, and not do it.
+	ObserveOnly bool            `yaml:"observeOnly" json:"observeOnly,omitempty"`
+	Allow       Allow           `yaml:"allow" json:"allow,omitzero"`
+	Pools       map[string]Pool `yaml:"pools" json:"pools,omitempty"`
+	Prices      Prices          `yaml:"prices" json:"prices,omitzero"`
+	// RefreshWindow limits when unasked refreshes begin, like "Sat 02:00-06:00" (UTC).
+	RefreshWindow string `yaml:"refreshWindow" json:"refreshWindow,omitempty"`
+	Notify        Notify `yaml:"notify" json:"notify,omitzero"`
+	// PermissionsBoundary is the name or ARN of a policy, set on each role.
+	PermissionsBoundary string `yaml:"permissionsBoundary" json:"permissionsBoundary,omitempty"`
+	// KMSKeyARN is a customer key for what the stack itself stores.
+	KMSKeyARN        string `yaml:"kmsKeyArn" json:"kmsKeyArn,omitempty"`
+	LogRetentionDays int    `yaml:"logRetentionDays" json:"logRetentionDays,omitempty"`
+}
+
+// Allow names what the stack may use. Entries may hold IAM's wildcards.
+type Allow struct {
+	// Roles are the ARNs of roles that may be passed to instances.
+	Roles []string `yaml:"roles" json:"roles,omitempty"`
+	// ImageOwners are account ids or owner aliases, besides the account and Amazon.
+	ImageOwners []string `yaml:"imageOwners" json:"imageOwners,omitempty"`
+	// ImageParameters are SSM parameter names, besides AWS's public ones.
+	ImageParameters []string `yaml:"imageParameters" json:"imageParameters,omitempty"`
+	// LaunchTemplates are ids.
+	LaunchTemplates []string `yaml:"launchTemplates" json:"launchTemplates,omitempty"`
+	// ResourceGroups are names or ARNs of host resource groups.
+	ResourceGroups []string `yaml:"resourceGroups" json:"resourceGroups,omitempty"`
+	// Documents are names or ARNs of SSM documents.
+	Documents []string `yaml:"documents" json:"documents,omitempty"`
+	// DNSZones are ids of Route 53 hosted zones.
+	DNSZones []string `yaml:"dnsZones" json:"dnsZones,omitempty"`
+	// Keys are the ARNs of KMS keys that encrypt volumes.
+	Keys []string `yaml:"keys" json:"keys,omitempty"`
+}
+
+// A Pool is the standing consent for hosts that carry one macwarden:pool tag.
+type Pool struct {
+	// Budget is the most hosts that the pool may have.
+	Budget int `yaml:"budget" json:"budget,omitempty"`
+	// Warm is how many of them to keep free.
+	Warm int `yaml:"warm" json:"warm,omitempty"`
+}
+
+// Prices are in USD.
+type Prices struct {
+	// Hosts is the price of an hour, by instance type.
+	Hosts map[string]float64 `yaml:"hosts" json:"hosts,omitempty"`
+	// Volumes is the price of a GiB for a month, by volume type.
+	Volumes map[string]float64 `yaml:"volumes" json:"volumes,omitempty"`
+}
+
+// Notify says who subscribes to the stack's topic.
+type Notify struct {
+	Emails []string `yaml:"emails" json:"emails,omitempty"`
+}
+
+// Load reads and validates a file. If it is missing, the error matches
+// fs.ErrNotExist.
+func Load(path string) (Config, error) {
+	var c Config
+	doc, err := yamlfile.Load(path, &c)
+	if err != nil {
+		return Config{}, err
+	}
+	return c, c.validate(doc.Errorf)
+}
+
+// Parse is Load for a file that is already in memory.
+func Parse(name string, data []byte) (Config, error) {
+	var c Config
+	doc, err := yamlfile.Decode(name, data, &c)
+	if err != nil {
+		return Config{}, err
+	}
+	return c, c.validate(doc.Errorf)
+}

@@ -1,0 +1,97 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+)
+
+// retentionDays are the periods that CloudWatch Logs accepts.
+var retentionDays = []int{1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653}
+
+// A form is what an entry must look like, and how to say so.
+type form struct {
+	pattern *regexp.Regexp
+	want    string
+}
+
+func newForm(pattern, want string) form {
+	return form{regexp.MustCompile(`^(?:` + pattern + `)$`), want}
+}
+
+var (
+	roleForm      = newForm(`\*|arn:[\w*-]+:iam::[\d*?]+:role/[\w+=,.@/*?-]+`, "a role's ARN, such as arn:aws:iam::111122223333:role/ci-mac")
+	ownerForm     = newForm(`\*|\d{12}|amazon|aws-marketplace|aws-backup-vault`, "an account id of 12 digits, or aws-marketplace")
+	parameterForm = newForm(`[\w./*?-]+`, "a parameter's name, such as /images/macos/*")
+	templateForm  = newForm(`\*|lt-[0-9a-f*?]+`, "a launch template's id, such as lt-0123456789abcdef0")
+	groupForm     = newForm(`[\w.*?-]+|arn:[\w*-]+:resource-groups:[\w*-]+:[\d*]+:group/[\w./*?-]+`, "a resource group's name or ARN")
+	documentForm  = newForm(`[\w.*?-]+|arn:[\w*-]+:ssm:[\w*-]+:[\d*]*:document/[\w.*?-]+`, "an SSM document's name or ARN")
+	zoneForm      = newForm(`\*|Z[A-Z0-9*?]+`, "a hosted zone's id, such as Z0123456789ABCDEFGHIJ")
+	keysForm      = newForm(`\*|arn:[\w*-]+:kms:[\w*-]+:[\d*]+:key/[\w*?-]+`, "a KMS key's ARN (IAM does not accept an alias here)")
+	keyForm       = newForm(`arn:[\w-]+:kms:[\w-]+:\d{12}:key/[\w-]+`, "a KMS key's ARN, such as arn:aws:kms:us-east-1:111122223333:key/…")
+	boundaryForm  = newForm(`[\w+=,.@/-]+|arn:[\w-]+:iam::(?:\d{12}|aws):policy/[\w+=,.@/-]+`, "a managed policy's name or ARN")
+	emailForm     = newForm(`[^@\s]+@[^@\s]+\.[^@\s]+`, "an email address")
+)
+
+// Validate checks a Config that was built in code. Load and Parse do it themselves.
+func (c Config) Validate() error {
+	return c.validate(func(path, format string, args ...any) error {
+		return fmt.Errorf("%s: %s", path, fmt.Sprintf(format, args...))
+	})
+}
+
+// validate reports every mistake at once: a deployment is slow to try again.
+func (c Config) validate(errorf func(path, format string, args ...any) error) error {
+	var mistakes []error
+	require := func(ok bool, path, format string, args ...any) {
+		if !ok {
+			mistakes = append(mistakes, errorf(path, format, args...))
+		}
+	}
+	one := func(path, value string, f form) {
+		require(f.pattern.MatchString(value), path, "expected %s, found %.80q", f.want, value)
+	}
+	each := func(path string, values []string, f form) {
+		for i, value := range values {
+			one(fmt.Sprintf("%s[%d]", path, i), value, f)
+		}
+	}
+	prices := func(path string, byType map[string]float64) {
+		for _, name := range slices.Sorted(maps.Keys(byType)) {
+			require(byType[name] >= 0, path+"."+name, "a price cannot be negative")
+		}
+	}
+
+	each("allow.roles", c.Allow.Roles, roleForm)
+	each("allow.imageOwners", c.Allow.ImageOwners, ownerForm)
+	each("allow.imageParameters", c.Allow.ImageParameters, parameterForm)
+	each("allow.launchTemplates", c.Allow.LaunchTemplates, templateForm)
+	each("allow.resourceGroups", c.Allow.ResourceGroups, groupForm)
+	each("allow.documents", c.Allow.Documents, documentForm)
+	each("allow.dnsZones", c.Allow.DNSZones, zoneForm)
+	each("allow.keys", c.Allow.Keys, keysForm)
+	each("notify.emails", c.Notify.Emails, emailForm)
+	prices("prices.hosts", c.Prices.Hosts)
+	prices("prices.volumes", c.Prices.Volumes)
+	for _, name := range slices.Sorted(maps.Keys(c.Pools)) {
+		pool := c.Pools[name]
+		require(pool.Budget >= 0, "pools."+name+".budget", "cannot be negative")
+		require(pool.Warm >= 0, "pools."+name+".warm", "cannot be negative")
+		require(pool.Warm <= max(pool.Budget, 0), "pools."+name+".warm", "%d warm hosts need a budget of at least that many, and it is %d", pool.Warm, pool.Budget)
+	}
+	if c.RefreshWindow != "" {
+		_, err := parseWindow(c.RefreshWindow)
+		require(err == nil, "refreshWindow", "%v", err)
+	}
+	if c.PermissionsBoundary != "" {
+		one("permissionsBoundary", c.PermissionsBoundary, boundaryForm)
+	}
+	if c.KMSKeyARN != "" {
+		one("kmsKeyArn", c.KMSKeyARN, keyForm)
+	}
+	require(c.LogRetentionDays == 0 || slices.Contains(retentionDays, c.LogRetentionDays),
+		"logRetentionDays", "CloudWatch Logs accepts only %v", retentionDays)
+	return errors.Join(mistakes...)
+}
