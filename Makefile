@@ -1,0 +1,48 @@
+# `make demo` and `make test` need Go, make and Node. `make test-e2e` also needs
+# micromamba. Every tool is pinned in tools/ and installed into $(TOOLS).
+
+TOOLS ?= .tools
+tools := $(abspath $(TOOLS))
+
+.PHONY: help build demo test lint test-e2e soak tools clean
+help: ## list the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
+
+include tools/tools.mk
+
+# No test may reach AWS, whatever the caller's shell is signed in to. Port 9 on
+# loopback refuses connections; tests that need a server start their own.
+offline := env -u AWS_PROFILE -u AWS_DEFAULT_PROFILE -u AWS_SESSION_TOKEN \
+	AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test AWS_REGION=us-east-1 \
+	AWS_ENDPOINT_URL=http://127.0.0.1:9 AWS_EC2_METADATA_DISABLED=true \
+	AWS_CONFIG_FILE=/dev/null AWS_SHARED_CREDENTIALS_FILE=/dev/null \
+	CDK_DISABLE_CLI_TELEMETRY=true CDK_DISABLE_VERSION_CHECK=1 CHECKPOINT_DISABLE=1 \
+	JSII_SILENCE_WARNING_DEPRECATED_NODE_VERSION=1 JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION=1
+
+build: ## build bin/macwarden
+	go build -o bin/macwarden ./cmd/macwarden
+
+demo: ## relaunch a Mac in a simulated account
+	go run ./cmd/macwarden demo
+
+test: $(node_tools) ## unit tests, scenarios, and the state machines' syntax
+	@for file in statemachines/*.asl.json; do \
+		echo "asl-validator $$file"; \
+		$(tools)/node/node_modules/.bin/asl-validator --json-path "$$file" || exit 1; \
+	done
+	@$(offline) go test -timeout 20m ./...
+
+lint: $(golangci_lint) ## golangci-lint and go vet, on all code and tests
+	go vet -tags e2e,soak ./...
+	$(golangci_lint) run ./...
+
+test-e2e: $(e2e_tools) ## checks against tools that others wrote (needs micromamba)
+	@$(offline) MACWARDEN_TOOLS=$(tools) go test -tags e2e -count 1 -timeout 25m $(E2E_FLAGS) ./test/e2e/...
+
+soak: ## every scenario with seeds 1 to 20
+	@$(offline) MACWARDEN_SEEDS=20 go test -tags soak -timeout 60m ./...
+
+tools: $(golangci_lint) $(e2e_tools) ## install every tool now
+
+clean: ## remove what was built or installed in this folder
+	rm -rf bin dist cdk.out .tools

@@ -1,0 +1,54 @@
+# Pinned tools. npm's are pinned in package-lock.json beside this file. Each
+# target's name holds its version, so that changing one installs it again.
+
+golangci_lint_version := 2.12.2
+moto_version := 5.1.22
+cfn_lint_version := 1.47.1
+awscli_version := 2.36.47
+lambda_rie_version := v0.0.0-20261030222936-bef5c4ba774d
+
+node_tools := $(tools)/node/installed-$(firstword $(shell cksum tools/package-lock.json))
+golangci_lint := $(tools)/golangci-lint-$(golangci_lint_version)/bin/golangci-lint
+lambda_rie := $(tools)/lambda-rie/installed-$(lambda_rie_version)
+e2e_tools := $(node_tools) $(lambda_rie) \
+	$(tools)/moto/installed-$(moto_version) \
+	$(tools)/cfn-lint/installed-$(cfn_lint_version) \
+	$(tools)/awscli/installed-$(awscli_version)
+
+# $(call conda,FOLDER,PACKAGES): each tool has an environment of its own,
+# because their Python dependencies conflict.
+define conda
+	@command -v micromamba >/dev/null || { echo "make test-e2e installs $(2) from conda-forge with micromamba, which is not on PATH. See https://mamba.readthedocs.io" >&2; exit 1; }
+	rm -rf $(1)
+	micromamba create --quiet --yes --prefix $(1) --override-channels --channel conda-forge $(2)
+endef
+
+$(node_tools):
+	mkdir -p $(@D)
+	cp tools/package.json tools/package-lock.json tools/.npmrc $(@D)
+	cd $(@D) && npm ci --ignore-scripts --loglevel error
+	touch $@
+
+# conda-forge's build saves some minutes of compiling, where it can be had.
+$(golangci_lint):
+ifneq ($(shell command -v micromamba),)
+	$(call conda,$(abspath $(@D)/..),golangci-lint=$(golangci_lint_version))
+else
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(golangci_lint_version)
+endif
+
+$(lambda_rie):
+	GOBIN=$(@D)/bin go install github.com/aws/aws-lambda-runtime-interface-emulator/cmd/aws-lambda-rie@$(lambda_rie_version)
+	touch $@
+
+$(tools)/moto/installed-$(moto_version):
+	$(call conda,$(@D),moto=$(moto_version))
+	touch $@
+
+$(tools)/cfn-lint/installed-$(cfn_lint_version):
+	$(call conda,$(@D),cfn-lint=$(cfn_lint_version))
+	touch $@
+
+$(tools)/awscli/installed-$(awscli_version):
+	$(call conda,$(@D),awscli=$(awscli_version))
+	touch $@
