@@ -1,0 +1,59 @@
+package wiring
+
+import "time"
+
+// The functions' names.
+const (
+	Watcher       = "watcher"
+	Dispatcher    = "dispatcher"
+	WaitSteps     = "wait-steps"
+	RelaunchSteps = "relaunch-steps"
+)
+
+// Functions lists every Lambda.
+var Functions = []Function{
+	{
+		Name:        Watcher,
+		Description: "Lists the hosts each minute, publishes what changed, and sweeps for work whose event was lost",
+		// Below a minute, so that a run is over before the next one is due.
+		Timeout:   55 * time.Second,
+		MemoryMiB: 512,
+		Grants:    []Grant{keepRecords, announce, readFleet, startExecutions, wakeExecutions, releaseHosts},
+	},
+	{
+		Name:        Dispatcher,
+		Description: "Turns events into executions, or wakes the ones that wait",
+		Timeout:     2 * time.Minute,
+		MemoryMiB:   256,
+		Grants:      []Grant{keepRecords, announce, readFleet, startExecutions, wakeExecutions, keepDeadLetters},
+	},
+	{
+		Name:        WaitSteps,
+		Description: "The tasks of the wait-for-host state machine",
+		Timeout:     5 * time.Minute,
+		MemoryMiB:   256,
+		Grants:      []Grant{keepRecords, announce, readFleet, startExecutions},
+	},
+	{
+		Name:        RelaunchSteps,
+		Description: "The tasks of the relaunch state machine",
+		Timeout:     5 * time.Minute,
+		MemoryMiB:   256,
+		Grants: []Grant{
+			keepRecords, announce, readFleet, startExecutions,
+			changeInstances, useImages, launchInstances, changeAttachments, allocateHosts, changeResourceGroups, tagResources,
+		},
+	},
+}
+
+// Machines lists every state machine.
+var Machines = []Machine{
+	{Name: "wait-for-host", Function: WaitSteps},
+	{Name: "relaunch", Function: RelaunchSteps},
+}
+
+// CommandPolicy is what a person needs for macwarden --engine aws. It changes
+// nothing in EC2 by itself.
+func CommandPolicy(s Stack) Policy {
+	return policyOf(s, []Grant{findStack, keepRecords, readFleet, startExecutions, wakeExecutions, stopExecutions})
+}

@@ -1,0 +1,196 @@
+package wiring
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/macwarden/macwarden/internal/config"
+)
+
+// The grants on the user's resources. IAM checks a call once for each resource
+// that it touches, so an action appears in one statement for the instance and
+// in others for its image, volumes and so on.
+
+const (
+	managedTag = "macwarden:managed"
+	retiredTag = "macwarden:retired"
+)
+
+var (
+	ifManaged        = when(StringEquals, "aws:ResourceTag/"+managedTag, "true")
+	ifCreatedManaged = when(StringEquals, "aws:RequestTag/"+managedTag, "true")
+)
+
+func (s Stack) ec2(resourceTypes ...string) []string {
+	return each(resourceTypes, func(resourceType string) string {
+		switch resourceType {
+		case "image", "snapshot":
+			return s.arnIn("", "ec2", resourceType+"/*")
+		case "subnet", "security-group": // which another account may share
+			return s.arnIn("*", "ec2", resourceType+"/*")
+		default:
+			return s.ARN("ec2", resourceType+"/*")
+		}
+	})
+}
+
+func (s Stack) parameterARN(name string) string {
+	account := s.Account
+	if config.Match(config.PublicParameters, name) {
+		account = ""
+	}
+	return s.arnIn(account, "ssm", "parameter/"+strings.TrimPrefix(name, "/"))
+}
+
+func (s Stack) resourceGroupARNs() (arns []string) {
+	for _, entry := range s.Config.Allow.ResourceGroups {
+		if strings.HasPrefix(entry, "arn:") {
+			arns = append(arns, entry)
+		} else { // newer ARNs end in an id
+			arns = append(arns, s.ARN("resource-groups", "group/"+entry), s.ARN("resource-groups", "group/"+entry+"/*"))
+		}
+	}
+	return arns
+}
+
+func (s Stack) launchTemplateARNs() []string {
+	return each(s.Config.Allow.LaunchTemplates, func(id string) string { return s.ARN("ec2", "launch-template/"+id) })
+}
+
+func (s Stack) licenseARNs() []string {
+	return []string{s.arnIn("*", "license-manager", "license-configuration:*")}
+}
+
+func readFleet(s Stack) []Statement {
+	return []Statement{
+		{Sid: "ReadTheFleet", Actions: []string{"autoscaling:Describe*", "ec2:Describe*"}, Resources: everything},
+		{
+			Sid:        "ReadNoStrangersUserData",
+			Deny:       true,
+			Actions:    []string{"ec2:DescribeInstanceAttribute"},
+			Resources:  s.ec2("instance"),
+			Conditions: when(StringNotEquals, "aws:ResourceTag/"+managedTag, "true"),
+		},
+		{
+			Sid:       "ReadImageParameters",
+			Actions:   []string{"ssm:GetParameter"},
+			Resources: each(append([]string{config.PublicParameters}, s.Config.Allow.ImageParameters...), s.parameterARN),
+		},
+		{
+			Sid:       "ReadResourceGroups",
+			Actions:   []string{"resource-groups:GetGroupConfiguration", "resource-groups:ListGroupResources"},
+			Resources: []string{s.ARN("resource-groups", "group/*")},
+		},
+	}
+}
+
+func changeInstances(s Stack) []Statement {
+	return []Statement{
+		{
+			Sid: "ChangeManagedInstances",
+			Actions: []string{
+				"ec2:AssociateAddress", "ec2:AttachVolume", "ec2:CreateReplaceRootVolumeTask", "ec2:DetachVolume",
+				"ec2:ModifyInstanceAttribute", "ec2:ModifyInstancePlacement", "ec2:ModifyNetworkInterfaceAttribute",
+				"ec2:RebootInstances", "ec2:StartInstances", "ec2:StopInstances", "ec2:TerminateInstances",
+			},
+			Resources:  s.ec2("instance"),
+			Conditions: ifManaged,
+		},
+		{Sid: "MoveToAnyHost", Actions: []string{"ec2:ModifyInstancePlacement"}, Resources: s.ec2("dedicated-host")},
+		{Sid: "StartWithLicenses", Actions: []string{"ec2:StartInstances"}, Resources: s.licenseARNs()},
+		{Sid: "SwapRootVolumes", Actions: []string{"ec2:CreateReplaceRootVolumeTask"}, Resources: s.ec2("replace-root-volume-task", "snapshot", "volume")},
+		{
+			Sid:        "UseVolumeKeys",
+			Actions:    []string{"kms:Decrypt", "kms:DescribeKey", "kms:GenerateDataKeyWithoutPlaintext", "kms:ReEncryptFrom", "kms:ReEncryptTo"},
+			Resources:  s.Config.Allow.Keys,
+			Conditions: when(StringEquals, "kms:ViaService", "ec2."+s.Region+".amazonaws.com"),
+		},
+		{
+			Sid:        "LendVolumeKeysToEC2",
+			Actions:    []string{"kms:CreateGrant"},
+			Resources:  s.Config.Allow.Keys,
+			Conditions: when(Bool, "kms:GrantIsForAWSResource", "true"),
+		},
+	}
+}
+
+func useImages(s Stack) []Statement {
+	return []Statement{{
+		Sid:        "BootAllowedImages",
+		Actions:    []string{"ec2:CreateReplaceRootVolumeTask", "ec2:RunInstances"},
+		Resources:  s.ec2("image"),
+		Conditions: when(StringLike, "ec2:Owner", s.Config.ImageOwners(s.Account)...),
+	}}
+}
+
+func launchInstances(s Stack) []Statement {
+	return []Statement{
+		{Sid: "LaunchManagedInstances", Actions: []string{"ec2:RunInstances"}, Resources: s.ec2("instance"), Conditions: ifCreatedManaged},
+		{
+			Sid:     "LaunchWith",
+			Actions: []string{"ec2:RunInstances"},
+			Resources: slices.Concat(
+				s.ec2("key-pair", "network-interface", "placement-group", "security-group", "snapshot", "subnet", "volume"),
+				s.licenseARNs(), s.launchTemplateARNs(), s.resourceGroupARNs()),
+		},
+		{
+			Sid:        "PassAllowedRoles",
+			Actions:    []string{"iam:PassRole"},
+			Resources:  s.Config.Allow.Roles,
+			Conditions: when(StringLike, "iam:PassedToService", "ec2.amazonaws.com", "ec2.amazonaws.com.cn"),
+		},
+	}
+}
+
+func changeAttachments(s Stack) []Statement {
+	return []Statement{
+		{
+			Sid:       "CarryOverVolumes",
+			Actions:   []string{"ec2:AttachVolume", "ec2:DetachVolume", "ec2:ModifyInstanceAttribute", "ec2:ModifyVolume"},
+			Resources: s.ec2("volume"),
+		},
+		{
+			Sid:       "CarryOverAddresses",
+			Actions:   []string{"ec2:AssociateAddress", "ec2:ModifyNetworkInterfaceAttribute"},
+			Resources: s.ec2("elastic-ip", "network-interface"),
+		},
+		{
+			Sid:        "DeleteRetiredVolumes",
+			Actions:    []string{"ec2:DeleteVolume"},
+			Resources:  s.ec2("volume"),
+			Conditions: when(Null, "aws:ResourceTag/"+retiredTag, "false"),
+		},
+	}
+}
+
+func allocateHosts(s Stack) []Statement {
+	return []Statement{{Sid: "AllocateManagedHosts", Actions: []string{"ec2:AllocateHosts"}, Resources: s.ec2("dedicated-host"), Conditions: ifCreatedManaged}}
+}
+
+func releaseHosts(s Stack) []Statement {
+	return []Statement{{Sid: "ReleaseManagedHosts", Actions: []string{"ec2:DeleteTags", "ec2:ReleaseHosts"}, Resources: s.ec2("dedicated-host"), Conditions: ifManaged}}
+}
+
+func changeResourceGroups(s Stack) []Statement {
+	return []Statement{{
+		Sid:       "ChangeAllowedResourceGroups",
+		Actions:   []string{"resource-groups:GroupResources", "resource-groups:PutGroupConfiguration"},
+		Resources: s.resourceGroupARNs(),
+	}}
+}
+
+// tagResources cannot put macwarden:managed on an instance or host that lacks
+// it, except in the call that creates one.
+func tagResources(s Stack) []Statement {
+	tagging := []string{"ec2:CreateTags", "ec2:DeleteTags"}
+	return []Statement{
+		{
+			Sid:        "TagOnCreation",
+			Actions:    []string{"ec2:CreateTags"},
+			Resources:  s.ec2("dedicated-host", "instance", "replace-root-volume-task"),
+			Conditions: when(StringEquals, "ec2:CreateAction", "AllocateHosts", "CreateReplaceRootVolumeTask", "RunInstances"),
+		},
+		{Sid: "TagWhatIsManaged", Actions: tagging, Resources: s.ec2("dedicated-host", "instance"), Conditions: ifManaged},
+		{Sid: "TagAttachments", Actions: tagging, Resources: s.ec2("network-interface", "volume")},
+	}
+}

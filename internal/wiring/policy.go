@@ -1,0 +1,83 @@
+package wiring
+
+import (
+	"encoding/json"
+	"slices"
+)
+
+// A Grant is the statements that one job needs in a stack.
+type Grant func(Stack) []Statement
+
+// A Statement is an IAM statement. One without resources is left out of its
+// policy: that is how an empty list in the configuration allows nothing.
+type Statement struct {
+	Sid        string
+	Deny       bool
+	Actions    []string
+	Resources  []string
+	Conditions []Condition
+}
+
+// A Condition holds if the request's value for Key matches any of Values.
+type Condition struct {
+	Operator Operator
+	Key      string
+	Values   []string
+}
+
+// An Operator is an IAM condition operator.
+type Operator string
+
+// The operators that the simulator can evaluate.
+const (
+	StringEquals    Operator = "StringEquals"
+	StringNotEquals Operator = "StringNotEquals"
+	StringLike      Operator = "StringLike"
+	Bool            Operator = "Bool"
+	Null            Operator = "Null"
+	AllLike         Operator = "ForAllValues:StringLike"
+	AllNotEqual     Operator = "ForAllValues:StringNotEquals"
+)
+
+func when(operator Operator, key string, values ...string) []Condition {
+	return []Condition{{operator, key, values}}
+}
+
+// A Policy is an identity policy. It marshals as an IAM policy document.
+type Policy []Statement
+
+func policyOf(s Stack, grants []Grant) Policy {
+	var policy Policy
+	for _, grant := range grants {
+		policy = append(policy, grant(s)...)
+	}
+	return slices.DeleteFunc(policy, func(statement Statement) bool { return len(statement.Resources) == 0 })
+}
+
+// MarshalJSON implements json.Marshaler.
+func (p Policy) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		Version   string
+		Statement []Statement
+	}{"2012-10-17", p})
+}
+
+// MarshalJSON implements json.Marshaler.
+func (s Statement) MarshalJSON() ([]byte, error) {
+	effect := "Allow"
+	if s.Deny {
+		effect = "Deny"
+	}
+	conditions := map[Operator]map[string][]string{}
+	for _, c := range s.Conditions {
+		if conditions[c.Operator] == nil {
+			conditions[c.Operator] = map[string][]string{}
+		}
+		conditions[c.Operator][c.Key] = c.Values
+	}
+	return json.Marshal(struct {
+		Sid, Effect      string
+		Action, Resource []string
+		Condition        map[Operator]map[string][]string `json:",omitempty"`
+	}{s.Sid, effect, s.Actions, s.Resources, conditions})
+}

@@ -1,0 +1,105 @@
+package wiring
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Function is a Lambda, built from functions/<Name>, with a role of its own.
+type Function struct {
+	Name        string
+	Description string
+	Timeout     time.Duration
+	MemoryMiB   int
+	Grants      []Grant
+}
+
+// Policy is all that the function's role may do, besides writing its log.
+func (f Function) Policy(s Stack) Policy { return policyOf(s, f.Grants) }
+
+// Placeholder is how a definition names the function: ${WaitStepsFunction} for
+// wait-steps.
+func (f Function) Placeholder() string {
+	var name strings.Builder
+	for word := range strings.SplitSeq(f.Name, "-") {
+		name.WriteString(strings.ToUpper(word[:1]) + word[1:])
+	}
+	return name.String() + "Function"
+}
+
+// FunctionNamed looks a function up in the table.
+func FunctionNamed(name string) (Function, bool) {
+	i := slices.IndexFunc(Functions, func(f Function) bool { return f.Name == name })
+	if i < 0 {
+		return Function{}, false
+	}
+	return Functions[i], true
+}
+
+// A Machine is a state machine, defined by statemachines/<Name>.asl.json.
+type Machine struct {
+	Name string
+	// Function is the one function that its tasks may invoke.
+	Function string
+}
+
+// Substitutions gives the values of the placeholders in the machine's
+// definition. functionName is what its tasks are to invoke, such as an ARN.
+func (m Machine) Substitutions(partition, functionName string) map[string]string {
+	return map[string]string{"Partition": partition, Function{Name: m.Function}.Placeholder(): functionName}
+}
+
+// A Rule on the default event bus invokes a function, on a schedule or for the
+// events that match a pattern.
+type Rule struct {
+	Name        string
+	Description string
+	Function    string
+	Every       time.Duration
+	Pattern     func(Stack) Pattern
+}
+
+// Retries is how often Lambda runs a function again when it fails on an event,
+// before the event becomes a dead letter. The next tick stands in for a
+// scheduled one, which is therefore neither retried nor kept.
+func (r Rule) Retries() int {
+	if r.Every > 0 {
+		return 0
+	}
+	return 2
+}
+
+// A Pattern is an EventBridge event pattern.
+type Pattern struct {
+	Source     []string           `json:"source"`
+	DetailType []string           `json:"detail-type"`
+	Detail     map[string][]Match `json:"detail,omitempty"`
+}
+
+// A Match is one acceptable value of a field.
+type Match struct {
+	Text     string
+	IsPrefix bool
+}
+
+// MarshalJSON writes EventBridge's notation.
+func (m Match) MarshalJSON() ([]byte, error) {
+	if m.IsPrefix {
+		return json.Marshal(struct {
+			Prefix string `json:"prefix"`
+		}{m.Text})
+	}
+	return json.Marshal(m.Text)
+}
+
+func oneOf(texts ...string) []Match {
+	matches := make([]Match, len(texts))
+	for i, text := range texts {
+		matches[i].Text = text
+	}
+	return matches
+}
+
+func prefix(text string) []Match { return []Match{{Text: text, IsPrefix: true}} }
