@@ -2,6 +2,7 @@
 package storetest
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -31,6 +32,9 @@ func Run(t *testing.T, open func(t *testing.T) store.Backend) {
 	}
 }
 
+// wholeBodies spares cmp a reflective walk over each byte.
+var wholeBodies = cmp.Comparer(bytes.Equal)
+
 type subject struct {
 	*testing.T
 	backend store.Backend
@@ -55,12 +59,12 @@ func (s subject) wantError(err, want error) {
 func (s subject) wantItems(kind store.Kind, want ...store.Item) {
 	s.Helper()
 	listed, err := s.backend.List(s.Context(), kind)
-	if diff := cmp.Diff(want, listed); err != nil || diff != "" {
+	if diff := cmp.Diff(want, listed, wholeBodies); err != nil || diff != "" {
 		s.Fatalf("List: %v\n%.2000s", err, diff)
 	}
 	for _, item := range want {
 		got, err := s.backend.Get(s.Context(), kind, item.Key)
-		if diff := cmp.Diff(item, got); err != nil || diff != "" {
+		if diff := cmp.Diff(item, got, wholeBodies); err != nil || diff != "" {
 			s.Fatalf("Get: %v\n%.2000s", err, diff)
 		}
 	}
