@@ -64,6 +64,8 @@ type Access struct {
 	CreateAction string
 	// PassedRole is the ARN of a role that the call hands to a service.
 	PassedRole string
+	// Keys are any other IAM condition keys of the request, such as events:source.
+	Keys map[string]string
 }
 
 // An Authorizer returns an error that says why, if the caller may not do this.

@@ -151,6 +151,9 @@ func (s *Server) answer(call *Call, req *request) reply {
 	if err == nil {
 		return req.reply(http.StatusOK, body)
 	}
+	if detailed, ok := errors.AsType[*DetailedError](err); ok {
+		return detailed.reply(req)
+	}
 	refusal, ok := errors.AsType[*Error](err)
 	if !ok {
 		refusal = &Error{http.StatusInternalServerError, "InternalFailure", err.Error()}

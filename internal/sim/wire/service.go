@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
+	"maps"
 	"reflect"
 	"strings"
 
@@ -161,3 +162,19 @@ func Errorf(code, format string, args ...any) *Error {
 }
 
 func (e *Error) Error() string { return e.Code + ": " + e.Message }
+
+// A DetailedError is a refusal by a JSON service whose body has more members,
+// such as the item that failed a DynamoDB condition.
+type DetailedError struct {
+	Refusal *Error
+	Members map[string]json.RawMessage
+}
+
+func (e *DetailedError) Error() string { return e.Refusal.Error() }
+
+func (e *DetailedError) reply(req *request) reply {
+	answer, members := req.refusal(e.Refusal), maps.Clone(e.Members)
+	_ = json.Unmarshal(answer.body, &members) // It was marshalled just now.
+	answer.body, _ = json.Marshal(members)
+	return answer
+}

@@ -1,0 +1,140 @@
+package stack
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+
+	"github.com/macwarden/macwarden/internal/sim/wire"
+	"github.com/macwarden/macwarden/internal/wiring"
+)
+
+// Figures are what the stack did and what it would have cost.
+type Figures struct {
+	Executions int `json:"executions"`
+	// Transitions are those of all executions together, as AWS bills them.
+	Transitions int `json:"transitions"`
+	// LargestHistory is in events and LargestPayload in bytes (W1).
+	LargestHistory int `json:"largestHistory"`
+	LargestPayload int `json:"largestPayload"`
+
+	Notifications int `json:"notifications"`
+	DeadLetters   int `json:"deadLetters"`
+	// Messages has the text of each notification and dead letter.
+	Messages []Message `json:"messages,omitempty"`
+
+	// Invocations, Errors and Calls are by function; Calls then by action.
+	Invocations map[string]int            `json:"invocations"`
+	Errors      map[string]int            `json:"errors"`
+	Calls       map[string]map[string]int `json:"calls"`
+	// Denials counts the calls that IAM refused, by "function action".
+	Denials map[string]int `json:"denials"`
+
+	// Metrics holds sums and Peaks the largest values. A metric with a dimension
+	// is named like "Hosts/ready".
+	Metrics map[string]float64 `json:"metrics"`
+	Peaks   map[string]float64 `json:"peaks"`
+}
+
+// A Message went to the topic or to the dead-letter queue.
+type Message struct {
+	DeadLetter bool   `json:"deadLetter,omitempty"`
+	Subject    string `json:"subject,omitempty"`
+	Body       string `json:"body"`
+}
+
+func newFigures() Figures {
+	return Figures{
+		Invocations: map[string]int{}, Errors: map[string]int{}, Calls: map[string]map[string]int{}, Denials: map[string]int{},
+		Metrics: map[string]float64{}, Peaks: map[string]float64{},
+	}
+}
+
+// Figures reports on the run so far. Its maps go on changing with the run.
+func (s *Stack) Figures() Figures { return s.figures }
+
+func (s *Stack) countCall(call *wire.Call, moment wire.Moment) {
+	if role := call.Caller.Role; role != "" && moment == wire.After {
+		if s.figures.Calls[role] == nil {
+			s.figures.Calls[role] = map[string]int{}
+		}
+		s.figures.Calls[role][call.Action]++
+	}
+}
+
+// A log is a sandbox's standard output and error, as CloudWatch Logs reads them.
+type log struct {
+	stack    *Stack
+	function string
+	partial  []byte
+}
+
+func (l *log) Write(text []byte) (int, error) {
+	l.partial = append(l.partial, text...)
+	for {
+		line, rest, complete := bytes.Cut(l.partial, []byte("\n"))
+		if !complete {
+			return len(text), nil
+		}
+		l.stack.inspect("the log of "+l.function, line)
+		l.stack.figures.extractMetrics(line)
+		l.partial = rest
+	}
+}
+
+// extractMetrics reads the embedded metric format. Like CloudWatch, it passes
+// over a line that breaks the format's rules.
+func (f *Figures) extractMetrics(line []byte) {
+	var header struct {
+		AWS struct {
+			Timestamp         int64
+			CloudWatchMetrics []struct {
+				Namespace  string
+				Dimensions [][]string
+				Metrics    []struct{ Name string }
+			}
+		} `json:"_aws"`
+	}
+	var members map[string]json.RawMessage
+	if !bytes.Contains(line, []byte(`"_aws"`)) || json.Unmarshal(line, &header) != nil || json.Unmarshal(line, &members) != nil || header.AWS.Timestamp == 0 {
+		return
+	}
+	for _, directive := range header.AWS.CloudWatchMetrics {
+		if directive.Namespace != wiring.MetricNamespace || directive.Dimensions == nil {
+			continue
+		}
+		if len(directive.Dimensions) == 0 {
+			directive.Dimensions = [][]string{nil}
+		}
+		for _, dimensions := range directive.Dimensions {
+			suffix, complete := dimensionSuffix(dimensions, members)
+			for _, metric := range directive.Metrics {
+				if complete {
+					f.record(metric.Name+suffix, members[metric.Name])
+				}
+			}
+		}
+	}
+}
+
+func dimensionSuffix(dimensions []string, members map[string]json.RawMessage) (suffix string, complete bool) {
+	for _, dimension := range dimensions {
+		var value string
+		if json.Unmarshal(members[dimension], &value) != nil {
+			return "", false
+		}
+		suffix += "/" + value
+	}
+	return suffix, true
+}
+
+func (f *Figures) record(name string, member json.RawMessage) {
+	var values []float64
+	if json.Unmarshal(member, &values) != nil && json.Unmarshal(slices.Concat([]byte("["), member, []byte("]")), &values) != nil {
+		return
+	}
+	for _, value := range values {
+		f.Metrics[name] += value
+		f.Peaks[name] = max(f.Peaks[name], value)
+	}
+}
