@@ -51,7 +51,7 @@ const (
 	AbortExecution    Action = "abort-execution"
 	Kill              Action = "kill"
 	Interrupt         Action = "interrupt"
-	ExpireCredentials Action = "expire-credentials" //nolint:gosec // The name of an action.
+	ExpireCredentials Action = "expire-credentials"
 )
 
 // SplitLine splits a command line into words as a shell would, with quotes and

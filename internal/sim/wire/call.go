@@ -73,7 +73,7 @@ type Authorizer func(Caller, Access) error
 
 // A Call is one request, as its handler sees it.
 type Call struct {
-	Context context.Context //nolint:containedctx // Like http.Request, a Call lasts for one request.
+	Context context.Context
 	Caller  Caller
 	// Action is the operation's bare name, such as "RunInstances".
 	Action string
