@@ -85,7 +85,7 @@ func TestRefreshWindow(t *testing.T) {
 	saturday := time.Date(2026, 1, 3, 0, 0, 0, 0, time.UTC)
 	for _, c := range []struct {
 		window string
-		hour   time.Duration
+		hour   int
 		want   bool
 	}{
 		{"", 9, true},
@@ -97,7 +97,7 @@ func TestRefreshWindow(t *testing.T) {
 		{"friday - sunday, Wed 00:00-24:00 UTC", 47, true},
 		{"2:00-3:00", 50, true},
 	} {
-		at := saturday.Add(c.hour * time.Hour).In(time.FixedZone("", -8*3600))
+		at := saturday.Add(time.Duration(c.hour) * time.Hour).In(time.FixedZone("", -8*3600))
 		if got := (config.Config{RefreshWindow: c.window}).InRefreshWindow(at); got != c.want {
 			t.Errorf("%q at %v: got %v", c.window, at.UTC(), got)
 		}
