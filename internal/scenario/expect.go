@@ -74,7 +74,12 @@ func (e *Expectation) String() string {
 var (
 	wordFields   = []string{"status", "errorCode", "strategy"}
 	numberFields = []string{"minutes", "minInService", "launched", "terminated", "swapped", "hostsAllocated", "hostsReleased", "failedLaunches", "violations"}
-	mapFields    = []string{"onImage", "onType", "calls", "groups"}
+	mapFields    = []string{"onImage", "onType", "calls", "groups", "stack"}
+	// stackFields follow "stack.". Those from "denials" on are totals that can be narrowed, as in calls.watcher.DescribeHosts.
+	stackFields = []string{
+		"executions", "transitions", "largestHistory", "largestPayload", "notifications", "deadLetters",
+		"denials", "errors", "invocations", "calls", "metrics", "peaks",
+	}
 )
 
 func (v *validator) expectations() {
@@ -96,6 +101,10 @@ func (v *validator) expectations() {
 		switch field {
 		case "status":
 			v.oneOf(path, want.Exact, "succeeded", "failed", "none")
+		case "stack":
+			figure, _, _ := strings.Cut(rest, ".")
+			v.require(v.Engine == AWS, path, "needs engine: aws")
+			v.oneOf(path, figure, stackFields...)
 		case "onImage":
 			v.refer(path, imageKind, rest)
 		case "groups":

@@ -60,10 +60,6 @@ func (r *run) startCommand(line string, wantExit *int) {
 	if r.options.Stderr != nil {
 		process.Stderr = io.MultiWriter(&c.stderr, r.options.Stderr)
 	}
-	if r.deployment != nil {
-		own := process.Getenv
-		process.Getenv = func(key string) string { return cmp.Or(r.deployment.Getenv(key), own(key)) }
-	}
 	var ctx context.Context
 	ctx, c.cancel = context.WithCancel(r.Context)
 	c.task = r.Time.Go(func() {

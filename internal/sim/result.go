@@ -15,6 +15,7 @@ import (
 
 	"github.com/macwarden/macwarden/internal/scenario"
 	"github.com/macwarden/macwarden/internal/sim/account"
+	"github.com/macwarden/macwarden/internal/sim/stack"
 	"github.com/macwarden/macwarden/internal/sim/wire"
 	"github.com/macwarden/macwarden/internal/store"
 )
@@ -41,6 +42,8 @@ type Result struct {
 	Refusals []string         `json:"refusals,omitempty"`
 	Commands []CommandResult  `json:"commands"`
 	Timeline account.Timeline `json:"timeline"`
+	// Stack is set for a scenario with "engine: aws".
+	Stack *stack.Figures `json:"stack,omitempty"`
 	// Faults counts those that were injected into calls.
 	Faults wire.Injected `json:"-"`
 	// AWS reaches the account as the run left it, for one goroutine at a time.
@@ -70,7 +73,7 @@ func (r *run) result(ctx context.Context, hanging bool) (*Result, error) {
 	r.summarize(result)
 	stores := []store.Backend{r.state}
 	if r.deployment != nil {
-		stores = append(stores, r.deployment.Store())
+		stores, result.Stack = append(stores, r.deployment.table()), new(r.deployment.Figures())
 	}
 	for _, backend := range stores {
 		locks, err := backend.List(ctx, lockKind)
@@ -128,6 +131,8 @@ func (r *Result) field(key string) string {
 	switch name {
 	case "minutes":
 		return strconv.FormatFloat(r.Minutes, 'f', -1, 64)
+	case "stack":
+		return strconv.FormatFloat(r.Stack.Figure(rest), 'f', -1, 64)
 	case "groups":
 		dot := strings.LastIndex(rest, ".")
 		size := r.Groups[rest[:dot]]

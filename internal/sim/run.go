@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/macwarden/macwarden/internal/engine"
 	"github.com/macwarden/macwarden/internal/scenario"
 	"github.com/macwarden/macwarden/internal/sim/account"
 	"github.com/macwarden/macwarden/internal/sim/wire"
@@ -27,8 +28,10 @@ const (
 // Options are what a run needs besides its scenario.
 type Options struct {
 	Product Product
-	// Deploy sets up the stack for a scenario with "engine: aws".
-	Deploy func(*World) (Deployment, error)
+	// Definition gives the deployed stack its state machines.
+	Definition func(machine string) ([]byte, error)
+	// History, if set, hears each event of the deployed stack's executions.
+	History func(machine, execution string, event engine.Event)
 	// Seed fixes every choice.
 	Seed uint64
 	// Start is the time on the clock at first. Run has a fixed default, and Serve the present.
@@ -54,7 +57,7 @@ type Kill struct {
 type run struct {
 	*World
 	options    Options
-	deployment Deployment
+	deployment *deployment
 	state      *store.Memory
 	start      time.Time
 
@@ -125,13 +128,11 @@ func newRun(ctx context.Context, s *scenario.Scenario, options Options, usualSta
 		r.Account.Allow(account.Consent{Hosts: pool.Budget})
 	}
 	if s.Engine == scenario.AWS {
-		if options.Deploy == nil {
-			return nil, fmt.Errorf("scenario %s needs engine: aws, and this simulation has no deployed stack", s.Name)
-		}
-		if r.deployment, err = options.Deploy(r.World); err != nil {
+		if r.deployment, err = deploy(r.World); err != nil {
 			r.Time.Close()
 			return nil, fmt.Errorf("deploying the simulated stack: %w", err)
 		}
+		r.start = r.Time.Now()
 	}
 	for _, step := range s.Steps {
 		if step.Run != "" && options.Product == nil {
@@ -162,7 +163,7 @@ func (r *run) schedule(step scenario.Step, wait time.Duration, times int) {
 func (r *run) act(step scenario.Step) error {
 	switch step.Outside {
 	case scenario.AbortExecution:
-		return r.deployment.Abort(step.Target)
+		return r.deployment.abort(step.Target)
 	case scenario.ExpireCredentials:
 		lapse, err := yamlfile.ParseDuration(step.Value)
 		r.expiredUntil = r.Time.Now().Add(lapse)

@@ -14,7 +14,6 @@ import (
 	"github.com/macwarden/macwarden/internal/sim/account"
 	"github.com/macwarden/macwarden/internal/sim/vtime"
 	"github.com/macwarden/macwarden/internal/sim/wire"
-	"github.com/macwarden/macwarden/internal/store"
 )
 
 // A World is the parts of a simulation that a deployed stack plugs into.
@@ -33,19 +32,6 @@ type World struct {
 	run        *run
 	entropy    *rand.ChaCha8
 	configText string
-}
-
-// A Deployment is the stand-in for the deployed stack.
-type Deployment interface {
-	// Busy reports whether an operation is running, or an event is on its way
-	// that may start one. The watcher's own rounds do not count.
-	Busy() bool
-	// Abort stops the execution that works on target, as from the console.
-	Abort(target string) error
-	// Store is the stack's table, in which the audit looks for locks.
-	Store() store.Backend
-	// Getenv is what a command's environment holds because of the stack.
-	Getenv(key string) string
 }
 
 // An OperationEvent is the detail of an "Operation State Change" event, and

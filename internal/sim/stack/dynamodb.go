@@ -175,6 +175,3 @@ func (s *Stack) query(call *wire.Call, in *queryRequest) (*queryReply, error) {
 	}
 	return out, nil
 }
-
-// Keys lists the keys of the table's items of one kind, for the audit.
-func (s *Stack) Keys(kind string) []string { return slices.Sorted(maps.Keys(s.items[kind])) }

@@ -101,6 +101,9 @@ func (e *execution) observe(event engine.Event) {
 	if event.IsTransition() {
 		s.figures.Transitions++
 	}
+	if s.options.History != nil {
+		s.options.History(e.machine.Name, e.name, event)
+	}
 	s.inspect("the history of execution "+e.name, event.Payload)
 	switch {
 	case event.Token == "":

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/macwarden/macwarden/internal/sim/wire"
 	"github.com/macwarden/macwarden/internal/wiring"
@@ -27,7 +28,7 @@ type Figures struct {
 	Invocations map[string]int            `json:"invocations"`
 	Errors      map[string]int            `json:"errors"`
 	Calls       map[string]map[string]int `json:"calls"`
-	// Denials counts the calls that IAM refused, by "function action".
+	// Denials counts the calls that IAM refused, by "function.action".
 	Denials map[string]int `json:"denials"`
 
 	// Metrics holds sums and Peaks the largest values. A metric with a dimension
@@ -52,6 +53,30 @@ func newFigures() Figures {
 
 // Figures reports on the run so far. Its maps go on changing with the run.
 func (s *Stack) Figures() Figures { return s.figures }
+
+// Figure looks a number up by its path in JSON, such as "transitions" or
+// "calls.watcher.DescribeHosts". A path that stops at a map gives its sum, and
+// one that leads nowhere gives 0.
+func (f Figures) Figure(path string) float64 {
+	var fields any
+	text, _ := json.Marshal(f) // only numbers and strings
+	_ = json.Unmarshal(text, &fields)
+	return sumBelow(fields, ".", "."+path+".")
+}
+
+func sumBelow(node any, at, path string) (sum float64) {
+	switch node := node.(type) {
+	case map[string]any:
+		for key, child := range node {
+			sum += sumBelow(child, at+key+".", path)
+		}
+	case float64:
+		if strings.HasPrefix(at, path) {
+			return node
+		}
+	}
+	return sum
+}
 
 func (s *Stack) countCall(call *wire.Call, moment wire.Moment) {
 	if role := call.Caller.Role; role != "" && moment == wire.After {

@@ -24,7 +24,7 @@ func (s *Stack) Authorize(caller wire.Caller, access wire.Access) error {
 	}
 	for _, r := range requestsOf(access) {
 		if reason := r.refusal(s.policies[caller.Role]); reason != "" {
-			s.figures.Denials[who+" "+r.action]++
+			s.figures.Denials[who+"."+r.action]++
 			return fmt.Errorf("%s %s on %s for %s", reason, r.action, r.resource, who)
 		}
 	}

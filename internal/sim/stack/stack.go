@@ -53,6 +53,8 @@ type Options struct {
 	// Announced, if set, hears of each event that the product publishes, before
 	// it can be lost.
 	Announced func(Event)
+	// History, if set, hears each event of each execution.
+	History func(machine, execution string, event engine.Event)
 }
 
 // A Stack is one deployment.

@@ -222,7 +222,7 @@ func TestAFunctionAnnouncesOnlyAsItsRoleAllows(t *testing.T) {
 	}
 	ranOnce := b.Start()
 	b.pass(30 * time.Second)
-	if f := b.Figures(); !ranOnce() || f.Notifications != 1 || f.DeadLetters != 1 || f.Metrics["Hosts"] != 5 || f.Peaks["Hosts/ready"] != 3 || f.Calls[wiring.Watcher]["Publish"] != 2 {
+	if f := b.Figures(); !ranOnce() || f.Notifications != 1 || f.DeadLetters != 1 || f.Metrics["Hosts"] != 5 || f.Peaks["Hosts/ready"] != 3 || f.Figure("calls.watcher.Publish") != 2 || f.Figure("denials") != 2 {
 		t.Errorf("%+v", f)
 	}
 }
