@@ -50,9 +50,9 @@ type Allow struct {
 
 // A Pool is the standing consent for hosts that carry one macwarden:pool tag.
 type Pool struct {
-	// Budget is the most hosts that the pool may have.
+	// Budget is how many hosts bought in place of failed ones the pool may hold at once.
 	Budget int `yaml:"budget" json:"budget,omitempty"`
-	// Warm is how many of them to keep free.
+	// Warm is how many hosts the pool keeps, however idle they are.
 	Warm int `yaml:"warm" json:"warm,omitempty"`
 }
 

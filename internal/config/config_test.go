@@ -108,7 +108,7 @@ func TestMistakesNameTheKeyAndLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"allow:\n  roles:\n  - ci-mac":      "m.yaml:3: allow.roles[0]: expected a role's ARN",
 		"allow: {keys: [alias/ebs]}":        "does not accept an alias",
-		"pools:\n  ci:\n    warm: 2":        "m.yaml:3: pools.ci.warm: 2 warm hosts need a budget",
+		"pools:\n  ci:\n    warm: -2":       "m.yaml:3: pools.ci.warm: cannot be negative",
 		"prices: {hosts: {mac2.metal: -1}}": "prices.hosts.mac2.metal: a price cannot be negative",
 		"refreshWindow: Caturday 2:00-3:00": "refreshWindow: expected days",
 		"refreshWindow: Sat 25:00-26:00":    "refreshWindow: expected days",

@@ -79,7 +79,6 @@ func (c Config) validate(errorf func(path, format string, args ...any) error) er
 		pool := c.Pools[name]
 		require(pool.Budget >= 0, "pools."+name+".budget", "cannot be negative")
 		require(pool.Warm >= 0, "pools."+name+".warm", "cannot be negative")
-		require(pool.Warm <= max(pool.Budget, 0), "pools."+name+".warm", "%d warm hosts need a budget of at least that many, and it is %d", pool.Warm, pool.Budget)
 	}
 	if c.RefreshWindow != "" {
 		_, err := parseWindow(c.RefreshWindow)

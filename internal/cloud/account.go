@@ -1,0 +1,76 @@
+// Package cloud puts the AWS SDK behind fleet's types. It owns paging, retries
+// and the meaning of AWS's errors, and makes no decisions.
+package cloud
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/resourcegroups"
+	"github.com/aws/aws-sdk-go-v2/service/ssm"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+
+	"github.com/macwarden/macwarden/internal/clock"
+)
+
+// An Account is one AWS account in one Region.
+type Account struct {
+	Region string
+
+	config aws.Config
+	ec2    *ec2.Client
+	ssm    *ssm.Client
+	groups *resourcegroups.Client
+	caller *Identity
+}
+
+// New returns the account that config reaches. Its calls are retried on the
+// given clock, by our rules instead of the SDK's.
+func New(config aws.Config, clock clock.Clock) *Account {
+	config = config.Copy()
+	config.Retryer, config.RetryMaxAttempts = func() aws.Retryer { return aws.NopRetryer{} }, 0
+	config.APIOptions = append(slices.Clone(config.APIOptions), (&retrier{clock: clock}).install)
+	return &Account{
+		Region: config.Region,
+		config: config,
+		ec2:    ec2.NewFromConfig(config),
+		ssm:    ssm.NewFromConfig(config),
+		groups: resourcegroups.NewFromConfig(config),
+	}
+}
+
+// An Identity is who is calling.
+type Identity struct {
+	Account string
+	ARN     string
+}
+
+// Caller asks who the credentials belong to, once.
+func (a *Account) Caller(ctx context.Context) (Identity, error) {
+	if a.caller == nil {
+		out, err := sts.NewFromConfig(a.config).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
+		if err != nil {
+			return Identity{}, err
+		}
+		a.caller = &Identity{Account: aws.ToString(out.Account), ARN: aws.ToString(out.Arn)}
+	}
+	return *a.caller, nil
+}
+
+// ForgetCredentials makes the next call fetch them anew.
+func (a *Account) ForgetCredentials() {
+	if cache, ok := a.config.Credentials.(*aws.CredentialsCache); ok {
+		cache.Invalidate()
+	}
+}
+
+// Partition is the part of AWS that the caller is in, such as "aws".
+func (i Identity) Partition() string {
+	if parts := strings.Split(i.ARN, ":"); len(parts) > 1 {
+		return parts[1]
+	}
+	return "aws"
+}

@@ -1,0 +1,116 @@
+package cloud
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+)
+
+// hostsPerPage is the most that EC2 gives (H9).
+const hostsPerPage = 500
+
+// Hosts lists every host, in order of id. The state filter is not documented
+// to know "pending", so nothing is filtered here (H9).
+func (a *Account) Hosts(ctx context.Context) ([]fleet.Host, error) {
+	var hosts []fleet.Host
+	pages := ec2.NewDescribeHostsPaginator(a.ec2, &ec2.DescribeHostsInput{MaxResults: aws.Int32(hostsPerPage)})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, host := range page.Hosts {
+			hosts = append(hosts, hostFrom(host))
+		}
+		if len(hosts) > fleet.MaxHosts {
+			return nil, fleet.Errorf(fleet.InvalidInput, "The account has more than %d hosts in %s, which is macwarden's limit.", fleet.MaxHosts, a.Region)
+		}
+	}
+	slices.SortFunc(hosts, func(a, b fleet.Host) int { return strings.Compare(string(a.ID), string(b.ID)) })
+	return hosts, nil
+}
+
+// hostFrom allows for any part of the reply being absent (H6).
+func hostFrom(h types.Host) fleet.Host {
+	host := fleet.Host{
+		ID:              fleet.HostID(aws.ToString(h.HostId)),
+		State:           string(h.State),
+		Zone:            aws.ToString(h.AvailabilityZone),
+		Tags:            tagsFrom(h.Tags),
+		Allocated:       aws.ToTime(h.AllocationTime).UTC(),
+		AutoPlacement:   h.AutoPlacement == types.AutoPlacementOn,
+		Recovers:        h.HostRecovery == types.HostRecoveryOn,
+		InResourceGroup: aws.ToBool(h.MemberOfServiceLinkedResourceGroup),
+	}
+	if p := h.HostProperties; p != nil {
+		host.Type, host.Family = aws.ToString(p.InstanceType), aws.ToString(p.InstanceFamily)
+	}
+	if h.AvailableCapacity != nil {
+		for _, capacity := range h.AvailableCapacity.AvailableInstanceCapacity {
+			if aws.ToInt32(capacity.AvailableCapacity) > 0 {
+				host.Room = append(host.Room, aws.ToString(capacity.InstanceType))
+			}
+		}
+	}
+	for _, instance := range h.Instances {
+		host.Instances = append(host.Instances, fleet.InstanceID(aws.ToString(instance.InstanceId)))
+	}
+	return host
+}
+
+// Firmware says which macOS versions the Mac hosts of a type can boot (H14).
+func (a *Account) Firmware(ctx context.Context, instanceType string) (map[fleet.HostID]fleet.Firmware, error) {
+	firmware := map[fleet.HostID]fleet.Firmware{}
+	input := &ec2.DescribeMacHostsInput{Filters: where("instance-type", instanceType), MaxResults: aws.Int32(hostsPerPage)}
+	err := eachPage(ctx, ec2.NewDescribeMacHostsPaginator(a.ec2, input), func(page *ec2.DescribeMacHostsOutput) {
+		for _, host := range page.MacHosts {
+			firmware[fleet.HostID(aws.ToString(host.HostId))] = host.MacOSLatestSupportedVersions
+		}
+	})
+	return firmware, err
+}
+
+func (a *Account) allocateHost(ctx context.Context, action fleet.AllocateHost) (string, error) {
+	input := &ec2.AllocateHostsInput{
+		// The SDK does not fill in this token (H11).
+		ClientToken:       aws.String(action.Token),
+		AvailabilityZone:  aws.String(action.Zone),
+		InstanceType:      aws.String(action.Type),
+		Quantity:          aws.Int32(1),
+		TagSpecifications: tagging(types.ResourceTypeDedicatedHost, action.Tags),
+	}
+	if action.AutoPlacement {
+		input.AutoPlacement = types.AutoPlacementOn
+	}
+	out, err := a.ec2.AllocateHosts(ctx, input)
+	if err != nil {
+		return "", err
+	}
+	if len(out.HostIds) == 0 {
+		return "", errors.New("AllocateHosts named no host in its reply")
+	}
+	return out.HostIds[0], nil
+}
+
+// ReleaseHost releases a host. AWS's refusal, which comes with HTTP 200 (H10),
+// is returned as one.
+func (a *Account) ReleaseHost(ctx context.Context, id fleet.HostID) error {
+	out, err := a.ec2.ReleaseHosts(ctx, &ec2.ReleaseHostsInput{HostIds: []string{string(id)}})
+	if err != nil || slices.Contains(out.Successful, string(id)) {
+		return err
+	}
+	refusal := &fleet.Refusal{Kind: fleet.NotYet, Call: "ReleaseHosts", Code: "Unsuccessful", Message: "no reason was given"}
+	for _, item := range out.Unsuccessful {
+		if item.Error != nil {
+			refusal.Code, refusal.Message = aws.ToString(item.Error.Code), strings.TrimRight(aws.ToString(item.Error.Message), ".")
+		}
+	}
+	return refusal
+}

@@ -1,0 +1,133 @@
+package cloud
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+)
+
+func (a *Account) runInstance(ctx context.Context, action fleet.RunInstance, dry *bool) (string, error) {
+	spec, build, place := action.Spec, action.Build, action.Placement
+	input := &ec2.RunInstancesInput{
+		DryRun: dry, ClientToken: text(action.Token), MinCount: aws.Int32(1), MaxCount: aws.Int32(1),
+		ImageId: text(build.Image), InstanceType: types.InstanceType(build.Type),
+		UserData: text(base64.StdEncoding.EncodeToString(build.UserData)),
+		Placement: &types.Placement{
+			AvailabilityZone: text(place.Zone), Tenancy: types.Tenancy(place.Tenancy), HostId: text(place.Host), Affinity: text(place.Affinity),
+			HostResourceGroupArn: text(place.ResourceGroup), GroupName: text(place.Group), PartitionNumber: optional(place.Partition),
+		},
+		BlockDeviceMappings:               rootMapping(spec, build),
+		TagSpecifications:                 slices.Concat(tagging(types.ResourceTypeInstance, action.Tags), tagging(types.ResourceTypeVolume, spec.RootVolume.Tags.Users())),
+		InstanceInitiatedShutdownBehavior: types.ShutdownBehavior(spec.Shutdown),
+		DisableApiTermination:             optional(spec.NoTermination),
+		DisableApiStop:                    optional(spec.NoStop),
+	}
+	for _, nic := range action.Interfaces {
+		input.NetworkInterfaces = append(input.NetworkInterfaces, interfaceRequest(nic, len(action.Interfaces) == 1))
+	}
+	inherit(input, spec, build.Type)
+	out, err := a.ec2.RunInstances(ctx, input)
+	if err != nil {
+		return "", err
+	}
+	if len(out.Instances) == 0 {
+		return "", errors.New("RunInstances named no instance in its reply")
+	}
+	return aws.ToString(out.Instances[0].InstanceId), nil
+}
+
+func rootMapping(spec fleet.Spec, build fleet.Build) []types.BlockDeviceMapping {
+	root := spec.RootVolume
+	iops, throughput := root.Provisioned()
+	mappings := []types.BlockDeviceMapping{{DeviceName: text(build.RootDevice), Ebs: &types.EbsBlockDevice{
+		VolumeSize: optional(build.RootGiB), VolumeType: types.VolumeType(root.Type), Iops: optional(iops), Throughput: optional(throughput),
+		// Asking for no encryption is refused if the image's snapshot has it.
+		Encrypted: optional(root.Encrypted), KmsKeyId: text(root.Key),
+		DeleteOnTermination: aws.Bool(spec.Root.DeleteOnTermination),
+	}}}
+	for _, device := range build.Suppress {
+		mappings = append(mappings, types.BlockDeviceMapping{DeviceName: text(device), NoDevice: aws.String("")})
+	}
+	return mappings
+}
+
+func interfaceRequest(nic fleet.Interface, alone bool) types.InstanceNetworkInterfaceSpecification {
+	request := types.InstanceNetworkInterfaceSpecification{DeviceIndex: aws.Int32(nic.Index), NetworkCardIndex: optional(nic.Card)}
+	if nic.ID != "" {
+		request.NetworkInterfaceId = text(nic.ID)
+		return request
+	}
+	request.SubnetId, request.Groups, request.PrivateIpAddress = text(nic.Subnet), nic.SecurityGroups, text(nic.PrivateIP)
+	request.Ipv6AddressCount, request.DeleteOnTermination = optional(nic.IPv6Count), aws.Bool(true)
+	// EC2 assigns a public address only to an instance with one interface.
+	request.AssociatePublicIpAddress = optional(alone && nic.PublicIP != "")
+	return request
+}
+
+// inherit copies the settings that a successor keeps. Those that belong to an
+// instance type are left to the new type's defaults when that changes.
+func inherit(input *ec2.RunInstancesInput, spec fleet.Spec, instanceType string) {
+	settings := spec.Settings
+	input.KeyName = text(settings.Key)
+	if settings.Profile != "" {
+		input.IamInstanceProfile = &types.IamInstanceProfileSpecification{Arn: text(settings.Profile)}
+	}
+	for _, licence := range settings.Licences {
+		input.LicenseSpecifications = append(input.LicenseSpecifications, types.LicenseConfigurationRequest{LicenseConfigurationArn: text(licence)})
+	}
+	if m := settings.Metadata; m != (fleet.MetadataOptions{}) {
+		input.MetadataOptions = &types.InstanceMetadataOptionsRequest{
+			HttpEndpoint: types.InstanceMetadataEndpointState(m.Endpoint), HttpTokens: types.HttpTokensState(m.Tokens),
+			HttpProtocolIpv6: types.InstanceMetadataProtocolState(m.IPv6), InstanceMetadataTags: types.InstanceMetadataTagsState(m.Tags),
+			HttpPutResponseHopLimit: optional(m.HopLimit),
+		}
+	}
+	if h := settings.Hostname; h != (fleet.HostnameOptions{}) {
+		input.PrivateDnsNameOptions = &types.PrivateDnsNameOptionsRequest{
+			HostnameType: types.HostnameType(h.Type), EnableResourceNameDnsARecord: aws.Bool(h.A), EnableResourceNameDnsAAAARecord: aws.Bool(h.AAAA),
+		}
+	}
+	if settings.Monitoring {
+		input.Monitoring = &types.RunInstancesMonitoringEnabled{Enabled: aws.Bool(true)}
+	}
+	if settings.Hibernation {
+		input.HibernationOptions = &types.HibernationOptionsRequest{Configured: aws.Bool(true)}
+	}
+	if settings.Enclave {
+		input.EnclaveOptions = &types.EnclaveOptionsRequest{Enabled: aws.Bool(true)}
+	}
+	if settings.NoRecovery {
+		input.MaintenanceOptions = &types.InstanceMaintenanceOptionsRequest{AutoRecovery: types.InstanceAutoRecoveryStateDisabled}
+	}
+	if spec.Credits != "" && burstable.MatchString(instanceType) {
+		input.CreditSpecification = &types.CreditSpecificationRequest{CpuCredits: text(spec.Credits)}
+	}
+	if instanceType != spec.Type {
+		return
+	}
+	input.EbsOptimized = optional(settings.EBSOptimized)
+	if spec.CustomCPU {
+		input.CpuOptions = &types.CpuOptionsRequest{CoreCount: optional(settings.Cores), ThreadsPerCore: optional(settings.Threads)}
+	}
+}
+
+func (a *Account) replaceRoot(ctx context.Context, action fleet.ReplaceRoot, dry *bool) (string, error) {
+	out, err := a.ec2.CreateReplaceRootVolumeTask(ctx, &ec2.CreateReplaceRootVolumeTaskInput{
+		DryRun: dry, ClientToken: text(action.Token), InstanceId: text(action.Instance),
+		ImageId: text(action.Image), VolumeId: text(action.Volume), DeleteReplacedRootVolume: aws.Bool(action.DeleteOld),
+	})
+	if err != nil {
+		return "", err
+	}
+	if out.ReplaceRootVolumeTask == nil {
+		return "", errors.New("CreateReplaceRootVolumeTask named no task in its reply")
+	}
+	return aws.ToString(out.ReplaceRootVolumeTask.ReplaceRootVolumeTaskId), nil
+}

@@ -1,0 +1,111 @@
+package cloud
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+)
+
+// Type reads an instance type. One that EC2 does not know is an error with a hint.
+func (a *Account) Type(ctx context.Context, name string) (fleet.TypeInfo, error) {
+	out, err := a.ec2.DescribeInstanceTypes(ctx, &ec2.DescribeInstanceTypesInput{InstanceTypes: []types.InstanceType{types.InstanceType(name)}})
+	if err != nil && !refusedAs(err, fleet.Rejected, fleet.Missing) {
+		return fleet.TypeInfo{}, err
+	}
+	if err != nil || len(out.InstanceTypes) == 0 {
+		return fleet.TypeInfo{}, a.unknownType(ctx, name)
+	}
+	info := fleet.TypeInfo{Name: name}
+	if processor := out.InstanceTypes[0].ProcessorInfo; processor != nil {
+		info.Architectures = fleet.Strings(processor.SupportedArchitectures)
+	}
+	offerings, err := a.Offerings(ctx, name)
+	for _, offering := range offerings {
+		info.Zones = append(info.Zones, offering.Zone)
+	}
+	return info, err
+}
+
+// unknownType tells a type that this Region lacks, which the SDK has heard of,
+// from a slip of the keyboard.
+func (a *Account) unknownType(ctx context.Context, name string) error {
+	var offered []string
+	input := &ec2.DescribeInstanceTypeOfferingsInput{LocationType: types.LocationTypeRegion, MaxResults: aws.Int32(1000)}
+	if err := a.eachOffering(ctx, input, func(o types.InstanceTypeOffering) { offered = append(offered, string(o.InstanceType)) }); err != nil {
+		return err
+	}
+	return fleet.UnknownType(name, a.Region, offered, slices.Contains(types.InstanceType("").Values(), types.InstanceType(name)))
+}
+
+// Offerings lists the zones that offer each type, by type and zone. Zone ids are left empty.
+func (a *Account) Offerings(ctx context.Context, instanceTypes ...string) ([]fleet.Offering, error) {
+	var offerings []fleet.Offering
+	err := inBatches(instanceTypes, mostFilterValues, func(batch []string) error {
+		input := &ec2.DescribeInstanceTypeOfferingsInput{LocationType: types.LocationTypeAvailabilityZone, Filters: where("instance-type", batch...)}
+		return a.eachOffering(ctx, input, func(o types.InstanceTypeOffering) {
+			offerings = append(offerings, fleet.Offering{Type: string(o.InstanceType), Zone: aws.ToString(o.Location), Subnets: []string{}})
+		})
+	})
+	slices.SortFunc(offerings, func(a, b fleet.Offering) int { return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Zone, b.Zone)) })
+	return offerings, err
+}
+
+func (a *Account) eachOffering(ctx context.Context, input *ec2.DescribeInstanceTypeOfferingsInput, visit func(types.InstanceTypeOffering)) error {
+	return eachPage(ctx, ec2.NewDescribeInstanceTypeOfferingsPaginator(a.ec2, input), func(page *ec2.DescribeInstanceTypeOfferingsOutput) {
+		for _, offering := range page.InstanceTypeOfferings {
+			visit(offering)
+		}
+	})
+}
+
+// Zones lists the Region's zones.
+func (a *Account) Zones(ctx context.Context) ([]fleet.Zone, error) {
+	out, err := a.ec2.DescribeAvailabilityZones(ctx, &ec2.DescribeAvailabilityZonesInput{})
+	if err != nil {
+		return nil, err
+	}
+	var zones []fleet.Zone
+	for _, zone := range out.AvailabilityZones {
+		zones = append(zones, fleet.Zone{Name: aws.ToString(zone.ZoneName), ID: aws.ToString(zone.ZoneId)})
+	}
+	return zones, nil
+}
+
+// Subnets lists a VPC's subnets, in order of id.
+func (a *Account) Subnets(ctx context.Context, vpc string) ([]fleet.Subnet, error) {
+	subnets, err := a.subnetsWhere(ctx, where("vpc-id", vpc))
+	if err != nil || len(subnets) > 0 {
+		return subnets, err
+	}
+	out, err := a.ec2.DescribeVpcs(ctx, &ec2.DescribeVpcsInput{VpcIds: []string{vpc}})
+	if refusedAs(err, fleet.Missing) || err == nil && len(out.Vpcs) == 0 {
+		return nil, fleet.Errorf(fleet.NotFound, "There is no VPC %s in %s.", vpc, a.Region)
+	}
+	return nil, err
+}
+
+// SubnetsByID reads subnets. One that EC2 does not list is left out.
+func (a *Account) SubnetsByID(ctx context.Context, ids ...string) ([]fleet.Subnet, error) {
+	return a.subnetsWhere(ctx, where("subnet-id", ids...))
+}
+
+func (a *Account) subnetsWhere(ctx context.Context, filters []types.Filter) ([]fleet.Subnet, error) {
+	var subnets []fleet.Subnet
+	err := eachPage(ctx, ec2.NewDescribeSubnetsPaginator(a.ec2, &ec2.DescribeSubnetsInput{Filters: filters}), func(page *ec2.DescribeSubnetsOutput) {
+		for _, s := range page.Subnets {
+			subnets = append(subnets, fleet.Subnet{
+				ID: aws.ToString(s.SubnetId), Zone: aws.ToString(s.AvailabilityZone), Public: aws.ToBool(s.MapPublicIpOnLaunch),
+				Free: aws.ToInt32(s.AvailableIpAddressCount), Tags: tagsFrom(s.Tags),
+			})
+		}
+	})
+	slices.SortFunc(subnets, func(a, b fleet.Subnet) int { return strings.Compare(a.ID, b.ID) })
+	return subnets, err
+}

@@ -1,0 +1,130 @@
+package cloud
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/resourcegroups"
+	"github.com/aws/aws-sdk-go-v2/service/resourcegroups/types"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+)
+
+const (
+	hostManagement = "AWS::EC2::HostManagement"
+	autoAllocate   = "auto-allocate-host"
+	autoRelease    = "auto-release-host"
+)
+
+func (a *Account) groupConfiguration(ctx context.Context, group string) (types.GroupConfiguration, error) {
+	out, err := a.groups.GetGroupConfiguration(ctx, &resourcegroups.GetGroupConfigurationInput{Group: text(group)})
+	if refusedAs(err, fleet.Missing) || err == nil && out.GroupConfiguration == nil {
+		return types.GroupConfiguration{}, fleet.Errorf(fleet.NotFound, "There is no host resource group %q in %s.", group, a.Region)
+	}
+	if err != nil {
+		return types.GroupConfiguration{}, err
+	}
+	return *out.GroupConfiguration, nil
+}
+
+// ResourceGroup reads a host resource group's settings, by name or ARN.
+func (a *Account) ResourceGroup(ctx context.Context, name string) (fleet.ResourceGroup, error) {
+	configuration, err := a.groupConfiguration(ctx, name)
+	group := fleet.ResourceGroup{ARN: name, Updating: configuration.Status == types.GroupConfigurationStatusUpdating}
+	if configuration.Status == types.GroupConfigurationStatusUpdateFailed {
+		group.Failure = cmp.Or(aws.ToString(configuration.FailureReason), "no reason was given")
+	}
+	for _, item := range configuration.Configuration {
+		if aws.ToString(item.Type) != hostManagement {
+			continue
+		}
+		for _, parameter := range item.Parameters {
+			on := slices.ContainsFunc(parameter.Values, func(value string) bool { return strings.EqualFold(value, "true") })
+			switch aws.ToString(parameter.Name) {
+			case autoAllocate:
+				group.AutoAllocate = on
+			case autoRelease:
+				group.AutoRelease = on
+			case "allowed-host-families":
+				group.Families = parameter.Values
+			case "allowed-host-based-license-configurations":
+				group.Licences = parameter.Values
+			case "any-host-based-license-configuration":
+				group.AnyLicence = on
+			case "instance-launch-option":
+				group.NoLicence = slices.Contains(parameter.Values, "LICENSE_CONFIGURATION_NOT_REQUIRED")
+			}
+		}
+	}
+	return group, err
+}
+
+// SetHostManagement changes two settings and keeps the rest, since the call
+// takes the whole configuration (G2). It takes effect later.
+func (a *Account) SetHostManagement(ctx context.Context, group string, settings fleet.HostManagement) error {
+	configuration, err := a.groupConfiguration(ctx, group)
+	if err != nil {
+		return err
+	}
+	items := configuration.Configuration
+	for i, item := range items {
+		if aws.ToString(item.Type) == hostManagement {
+			items[i].Parameters = withSwitch(withSwitch(item.Parameters, autoAllocate, settings.AutoAllocate), autoRelease, settings.AutoRelease)
+		}
+	}
+	_, err = a.groups.PutGroupConfiguration(ctx, &resourcegroups.PutGroupConfigurationInput{Group: text(group), Configuration: items})
+	return err
+}
+
+func withSwitch(parameters []types.GroupConfigurationParameter, name string, on bool) []types.GroupConfigurationParameter {
+	value := []string{strconv.FormatBool(on)}
+	for i, parameter := range parameters {
+		if aws.ToString(parameter.Name) == name {
+			parameters[i].Values = value
+			return parameters
+		}
+	}
+	if !on {
+		return parameters
+	}
+	return append(parameters, types.GroupConfigurationParameter{Name: text(name), Values: value})
+}
+
+// ResourceGroupHosts lists a resource group's hosts.
+func (a *Account) ResourceGroupHosts(ctx context.Context, group string) ([]fleet.HostID, error) {
+	var hosts []fleet.HostID
+	input := &resourcegroups.ListGroupResourcesInput{Group: text(group), MaxResults: aws.Int32(50)}
+	err := eachPage(ctx, resourcegroups.NewListGroupResourcesPaginator(a.groups, input), func(page *resourcegroups.ListGroupResourcesOutput) {
+		for _, resource := range page.Resources {
+			if resource.Identifier == nil {
+				continue
+			}
+			if _, id, isHost := strings.Cut(aws.ToString(resource.Identifier.ResourceArn), ":dedicated-host/"); isHost {
+				hosts = append(hosts, fleet.HostID(id))
+			}
+		}
+	})
+	slices.Sort(hosts)
+	return hosts, err
+}
+
+func (a *Account) joinResourceGroup(ctx context.Context, action fleet.JoinResourceGroup) error {
+	caller, err := a.Caller(ctx)
+	if err != nil {
+		return err
+	}
+	host := strings.Join([]string{"arn", caller.Partition(), "ec2", a.Region, caller.Account, "dedicated-host/" + string(action.Host)}, ":")
+	out, err := a.groups.GroupResources(ctx, &resourcegroups.GroupResourcesInput{Group: text(action.Group), ResourceArns: []string{host}})
+	if err != nil || len(out.Failed) == 0 {
+		return err
+	}
+	// A repeated call may be refused because the first one worked.
+	if members, err := a.ResourceGroupHosts(ctx, action.Group); err != nil || slices.Contains(members, action.Host) {
+		return err
+	}
+	return &fleet.Refusal{Kind: fleet.NotYet, Call: "GroupResources", Code: aws.ToString(out.Failed[0].ErrorCode), Message: aws.ToString(out.Failed[0].ErrorMessage)}
+}

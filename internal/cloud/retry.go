@@ -1,0 +1,101 @@
+package cloud
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/aws/smithy-go/middleware"
+
+	"github.com/macwarden/macwarden/internal/clock"
+)
+
+const (
+	mostAttempts = 25
+	firstPause   = 100 * time.Millisecond
+	longestPause = 4 * time.Second
+	// attemptTimeout bounds one try, in real time: it guards against a dead connection.
+	attemptTimeout = 30 * time.Second
+	// firstContact bounds the tries until AWS has answered once, so that a
+	// wrong endpoint fails a command within seconds.
+	firstContact = 5 * time.Second
+)
+
+// unrepeatable are the changing calls that have no token and do their work
+// each time. They are repeated only when it is certain that they had no effect.
+var unrepeatable = []string{"RebootInstances", "SendCommand", "TerminateInstanceInAutoScalingGroup", "EnterStandby"}
+
+// A retrier repeats calls with the same parameters, token included.
+type retrier struct {
+	clock   clock.Clock
+	reached atomic.Bool
+}
+
+func (r *retrier) install(stack *middleware.Stack) error {
+	call := stack.ID()
+	return stack.Initialize.Add(middleware.InitializeMiddlewareFunc("macwarden.Retry",
+		func(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (out middleware.InitializeOutput, metadata middleware.Metadata, err error) {
+			err = r.do(ctx, call, func(ctx context.Context) (err error) {
+				out, metadata, err = next.HandleInitialize(ctx, in)
+				return err
+			})
+			return out, metadata, err
+		}), middleware.Before)
+}
+
+func (r *retrier) do(ctx context.Context, call string, attempt func(context.Context) error) error {
+	for n := 1; ; n++ {
+		err := r.try(ctx, attempt)
+		if err == nil {
+			r.reached.Store(true)
+			return nil
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		class := classify(err)
+		if class == refused || class == throttled {
+			r.reached.Store(true)
+		}
+		reached := r.reached.Load()
+		switch {
+		case class == refused:
+			return newRefusal(call, err)
+		case class == unauthenticated:
+			return &Outage{Credentials: true, Detail: rootCause(err)}
+		case class == inDoubt && slices.Contains(unrepeatable, call):
+			return errInDoubt
+		case !reached && (class == unsent && n > 1 || errors.Is(err, context.DeadlineExceeded)),
+			n == mostAttempts && class != throttled && (!reached || status(err) == 0):
+			return &Outage{Detail: rootCause(err)}
+		case n == mostAttempts:
+			return fmt.Errorf("it failed %d times in a row; the last time: %s", n, rootCause(err))
+		}
+		if err := r.clock.Sleep(ctx, r.pause(n, reached)); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *retrier) try(ctx context.Context, attempt func(context.Context) error) error {
+	timeout := attemptTimeout
+	if !r.reached.Load() {
+		timeout = firstContact
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return attempt(ctx)
+}
+
+// pause doubles, and is spread by the clock's low digits so that callers who
+// share a token bucket (I5) fall out of step, yet a seeded run repeats.
+func (r *retrier) pause(attempts int, reached bool) time.Duration {
+	if !reached {
+		return firstPause
+	}
+	full := min(longestPause, firstPause<<min(attempts-1, 10))
+	return full/2 + full/2*time.Duration(r.clock.Now().UnixMicro()%97)/97
+}

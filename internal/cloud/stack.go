@@ -1,0 +1,154 @@
+package cloud
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
+	eventtypes "github.com/aws/aws-sdk-go-v2/service/eventbridge/types"
+	"github.com/aws/aws-sdk-go-v2/service/sfn"
+	sfntypes "github.com/aws/aws-sdk-go-v2/service/sfn/types"
+	"github.com/aws/aws-sdk-go-v2/service/sns"
+	"github.com/aws/aws-sdk-go-v2/service/sqs"
+	sqstypes "github.com/aws/aws-sdk-go-v2/service/sqs/types"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/wiring"
+)
+
+// A Stack is the deployed stack's own parts.
+type Stack struct {
+	wiring.Stack
+	config aws.Config
+	sfn    *sfn.Client
+	events *eventbridge.Client
+}
+
+// Stack returns the parts that a description names.
+func (a *Account) Stack(description wiring.Stack) *Stack {
+	return &Stack{Stack: description, config: a.config, sfn: sfn.NewFromConfig(a.config), events: eventbridge.NewFromConfig(a.config)}
+}
+
+// FindStack looks for a deployed stack; nil if there is none.
+func (a *Account) FindStack(ctx context.Context) (*Stack, error) {
+	text, found, err := a.Parameter(ctx, wiring.StackParameter)
+	if err != nil || !found {
+		return nil, err
+	}
+	description, err := wiring.ParseStack(text)
+	if err != nil {
+		return nil, fleet.Errorf(fleet.Failed, "The parameter %s cannot be used: %s.", wiring.StackParameter, err)
+	}
+	return a.Stack(description), nil
+}
+
+// Dynamo is a client for the stack's table.
+func (s *Stack) Dynamo() *dynamodb.Client { return dynamodb.NewFromConfig(s.config) }
+
+// StartExecution starts an execution unless one of that name exists (W2).
+func (s *Stack) StartExecution(ctx context.Context, machine, name string, input []byte) error {
+	_, err := s.sfn.StartExecution(ctx, &sfn.StartExecutionInput{StateMachineArn: text(s.MachineARN(machine)), Name: text(name), Input: text(string(input))})
+	return ignoring(err, "ExecutionAlreadyExists")
+}
+
+// ignoring drops a refusal that means the work is already done.
+func ignoring(err error, codes ...string) error {
+	if refusal, ok := AsRefusal(err); ok && slices.Contains(codes, refusal.Code) {
+		return nil
+	}
+	return err
+}
+
+// An ExecutionStatus is Step Functions' word for it; empty if there is no such execution.
+type ExecutionStatus string
+
+// The statuses that matter to us.
+const (
+	ExecutionRunning ExecutionStatus = "RUNNING"
+	ExecutionAborted ExecutionStatus = "ABORTED"
+)
+
+// ExecutionStatus reads one execution's status.
+func (s *Stack) ExecutionStatus(ctx context.Context, machine, name string) (ExecutionStatus, error) {
+	out, err := s.sfn.DescribeExecution(ctx, &sfn.DescribeExecutionInput{ExecutionArn: text(s.ExecutionARN(machine, name))})
+	if err != nil {
+		return "", ignoring(err, "ExecutionDoesNotExist")
+	}
+	return ExecutionStatus(out.Status), nil
+}
+
+// RunningExecutions lists a machine's running executions by name. It may lag.
+func (s *Stack) RunningExecutions(ctx context.Context, machine string) ([]string, error) {
+	var names []string
+	input := &sfn.ListExecutionsInput{StateMachineArn: text(s.MachineARN(machine)), StatusFilter: sfntypes.ExecutionStatusRunning, MaxResults: 1000}
+	err := eachPage(ctx, sfn.NewListExecutionsPaginator(s.sfn, input), func(page *sfn.ListExecutionsOutput) {
+		for _, execution := range page.Executions {
+			names = append(names, aws.ToString(execution.Name))
+		}
+	})
+	return names, err
+}
+
+// Wake completes a task token. One whose task has ended is no error.
+func (s *Stack) Wake(ctx context.Context, token string) error {
+	_, err := s.sfn.SendTaskSuccess(ctx, &sfn.SendTaskSuccessInput{TaskToken: text(token), Output: aws.String("{}")})
+	return ignoring(err, "TaskTimedOut", "TaskDoesNotExist", "InvalidToken")
+}
+
+// An Event is one of our own, with its detail as JSON.
+type Event struct {
+	DetailType string
+	Detail     []byte
+}
+
+// PutEvents publishes events. The call takes ten, and fails them one by one with HTTP 200 (W4).
+func (s *Stack) PutEvents(ctx context.Context, events ...Event) error {
+	const perCall, tries = 10, 5
+	for batch := range slices.Chunk(events, perCall) {
+		var entries []eventtypes.PutEventsRequestEntry
+		for _, event := range batch {
+			entries = append(entries, eventtypes.PutEventsRequestEntry{Source: aws.String(wiring.EventSource), DetailType: text(event.DetailType), Detail: text(string(event.Detail))})
+		}
+		for try := 1; len(entries) > 0; try++ {
+			out, err := s.events.PutEvents(ctx, &eventbridge.PutEventsInput{Entries: entries})
+			if err != nil {
+				return err
+			}
+			var failed []eventtypes.PutEventsRequestEntry
+			for i, result := range out.Entries {
+				if result.ErrorCode == nil {
+					continue
+				}
+				if try == tries {
+					return fmt.Errorf("EventBridge refused an event %d times: %s", tries, aws.ToString(result.ErrorCode))
+				}
+				failed = append(failed, entries[i])
+			}
+			entries = failed
+		}
+	}
+	return nil
+}
+
+// Notify sends a message to the people who subscribe to the stack's topic.
+func (s *Stack) Notify(ctx context.Context, subject, message string) error {
+	// SNS takes under 100 characters, and no control characters.
+	const longestSubject = 99
+	clean := slices.DeleteFunc([]rune(subject), func(r rune) bool { return r < ' ' || r > '~' })
+	_, err := sns.NewFromConfig(s.config).Publish(ctx, &sns.PublishInput{
+		TopicArn: text(s.TopicARN), Subject: text(string(clean[:min(len(clean), longestSubject)])), Message: text(message),
+	})
+	return err
+}
+
+// DeadLetter keeps an event that could not be handled, with the reason.
+func (s *Stack) DeadLetter(ctx context.Context, event []byte, reason string) error {
+	_, err := sqs.NewFromConfig(s.config).SendMessage(ctx, &sqs.SendMessageInput{
+		QueueUrl: text(s.DeadLetterQueueURL), MessageBody: aws.String(string(event)),
+		MessageAttributes: map[string]sqstypes.MessageAttributeValue{"ErrorMessage": {DataType: aws.String("String"), StringValue: text(reason)}},
+	})
+	return err
+}

@@ -1,0 +1,132 @@
+package events
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/steps"
+	"github.com/macwarden/macwarden/internal/store"
+	"github.com/macwarden/macwarden/internal/wiring"
+)
+
+// A Warden does the stack's unattended work. An event only tells it where to
+// look: events come late, twice and out of order (W4).
+type Warden struct {
+	*steps.Steps
+	Announcer *Announcer
+}
+
+// An event is EventBridge's envelope.
+type event struct {
+	ID         string          `json:"id"`
+	Source     string          `json:"source"`
+	DetailType string          `json:"detail-type"`
+	Resources  []string        `json:"resources"`
+	Detail     json.RawMessage `json:"detail"`
+}
+
+type kind struct{ source, detailType string }
+
+var handlers = map[kind]func(*Warden, context.Context, event) error{
+	{wiring.EventSource, wiring.HostStateChange}:             (*Warden).hostChanged,
+	{"aws.ec2", "EC2 Instance State-change Notification"}:    (*Warden).instanceChanged,
+	{"aws.tag", "Tag Change on Resource"}:                    (*Warden).tagsChanged,
+	{"aws.health", "AWS Health Event"}:                       (*Warden).healthNotice,
+	{"aws.states", "Step Functions Execution Status Change"}: (*Warden).executionEnded,
+}
+
+// A malformed event can never be handled, so it is not tried again.
+type malformed struct{ reason string }
+
+func (m malformed) Error() string { return m.reason }
+
+func malformedf(format string, args ...any) error { return malformed{fmt.Sprintf(format, args...)} }
+
+// errIgnored is for a well-formed event that is none of our business.
+var errIgnored = errors.New("the event is not for macwarden")
+
+// detailOf reads an event's detail. Fields that AWS has added are ignored.
+func detailOf[Detail any](e event) (detail Detail, err error) {
+	if err := json.Unmarshal(e.Detail, &detail); err != nil {
+		return detail, malformedf("the detail of the %q event cannot be read: %v", e.DetailType, err)
+	}
+	return detail, nil
+}
+
+// Dispatch handles one event. An error has Lambda try it again.
+func (w *Warden) Dispatch(ctx context.Context, raw []byte) error {
+	err := w.route(ctx, raw)
+	if bad, ok := errors.AsType[malformed](err); ok {
+		w.Announcer.Log.Error("malformed event", "reason", bad.reason)
+		return w.Stack.DeadLetter(ctx, raw, bad.reason)
+	}
+	if errors.Is(err, errIgnored) {
+		w.Announcer.Measure(Metric{wiring.MetricEventsIgnored, 1})
+		return nil
+	}
+	return ignoreConflict(err)
+}
+
+func (w *Warden) route(ctx context.Context, raw []byte) error {
+	var e event
+	if err := json.Unmarshal(raw, &e); err != nil {
+		return malformedf("it is not an EventBridge event: %v", err)
+	}
+	if e.Source == "" || e.DetailType == "" {
+		return malformedf("it is not an EventBridge event: it has no source or no detail-type")
+	}
+	handle, known := handlers[kind{e.Source, e.DetailType}]
+	if !known {
+		return errIgnored
+	}
+	return handle(w, ctx, e)
+}
+
+// held reports whether work that nobody asked for is to be left undone. Under
+// observeOnly it says what would have been done.
+func (w *Warden) held(ctx context.Context, key, work string) (bool, error) {
+	if w.Config.ObserveOnly {
+		return true, w.Announcer.Tell(ctx, "observed/"+key, "observing only", "macwarden would "+work+", but observeOnly is set in macwarden.yaml.")
+	}
+	return w.paused(ctx)
+}
+
+func (w *Warden) paused(ctx context.Context) (bool, error) {
+	pause, err := w.Store.Switches.Get(ctx, store.PauseSwitch)
+	return pause.Exists(), err
+}
+
+// launch starts an operation that nobody asked for, unless another holds its
+// target. Its id follows from its cause, so starting it twice starts it once.
+func (w *Warden) launch(ctx context.Context, op *fleet.Operation) error {
+	op.Region, op.Account = w.Stack.Region, w.Stack.Account
+	lock, err := w.Store.Locks.Get(ctx, op.LockKey())
+	if err != nil || lock.Exists() {
+		return err
+	}
+	switch stored, err := w.Store.Operation(ctx, op.ID); {
+	case err != nil, stored != nil && !stored.Running():
+		return err
+	case stored != nil:
+		return w.Start(ctx, stored)
+	}
+	err = w.Admit(ctx, op)
+	if failure, ok := fleet.AsError(err); ok && failure.Code == fleet.Busy {
+		return nil
+	}
+	if err != nil {
+		return ignoreConflict(err)
+	}
+	return w.Start(ctx, op)
+}
+
+// ignoreConflict is for work that a twin of the event, or the sweep, is doing too.
+func ignoreConflict(err error) error {
+	if errors.Is(err, store.ErrConflict) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,127 @@
+package events
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/store"
+	"github.com/macwarden/macwarden/internal/wiring"
+)
+
+type healthDetail struct {
+	Event    string `json:"eventArn"`
+	Code     string `json:"eventTypeCode"`
+	Status   string `json:"statusCode"`
+	Start    string `json:"startTime"`
+	Entities []struct {
+		Value string `json:"entityValue"`
+	} `json:"affectedEntities"`
+}
+
+// HealthNotice is the detail of our event about AWS's notice for a managed host or instance.
+type HealthNotice struct {
+	Resource string `json:"resourceId"`
+	Code     string `json:"eventTypeCode"`
+	Start    string `json:"startTime,omitempty"`
+}
+
+// healthNotice publishes a notice of retirement or maintenance (H15), and moves
+// the Macs that ask for it off the hardware.
+func (w *Warden) healthNotice(ctx context.Context, e event) error {
+	detail, err := detailOf[healthDetail](e)
+	if err != nil {
+		return err
+	}
+	if detail.Code == "" {
+		return malformedf("the AWS Health event has no detail.eventTypeCode")
+	}
+	if detail.Status == "closed" {
+		return errIgnored
+	}
+	affected, err := w.affected(ctx, e, detail)
+	if err != nil {
+		return err
+	}
+	if len(affected) == 0 {
+		return errIgnored
+	}
+	ending := strings.Contains(detail.Code, "RETIREMENT") || strings.Contains(detail.Code, "MAINTENANCE")
+	for _, resource := range affected {
+		if err := publish(ctx, w.Announcer, wiring.HealthNotice, HealthNotice{Resource: resource.id, Code: detail.Code, Start: detail.Start}); err != nil {
+			return err
+		}
+		message := fmt.Sprintf("AWS Health reports %s for %s, from %s. A Mac there that has the tag %s=%s is moved; move any other with: macwarden relaunch INSTANCE --host HOST",
+			detail.Code, resource.id, detail.Start, fleet.TagRelaunch, fleet.OnImpaired)
+		if err := w.Announcer.Tell(ctx, "health/"+detail.Event+"/"+resource.id, "AWS Health notice for "+resource.id, message); err != nil {
+			return err
+		}
+		for _, instance := range resource.instances {
+			if ending && !resource.awsMoves {
+				if err := w.evacuate(ctx, instance, detail.Event); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+type affectedResource struct {
+	id        string
+	instances []fleet.InstanceID
+	// awsMoves is set if AWS is already moving the instance itself.
+	awsMoves bool
+}
+
+// affected lists the managed hosts and instances that a notice names.
+func (w *Warden) affected(ctx context.Context, e event, detail healthDetail) ([]affectedResource, error) {
+	names := slices.Clone(e.Resources)
+	for _, entity := range detail.Entities {
+		names = append(names, entity.Value)
+	}
+	for i, name := range names {
+		names[i] = name[strings.LastIndex(name, "/")+1:]
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	ids := slices.DeleteFunc(fleet.IDs[fleet.InstanceID](names), func(id fleet.InstanceID) bool { return id.Validate() != nil })
+	instances, err := w.Cloud.Instances(ctx, ids...)
+	if err != nil {
+		return nil, err
+	}
+	var hosts fleet.Hosts
+	if slices.ContainsFunc(names, func(name string) bool { return fleet.HostID(name).Validate() == nil }) {
+		if hosts, err = w.ViewHosts(ctx, 0); err != nil {
+			return nil, err
+		}
+	}
+	var affected []affectedResource
+	for _, name := range names {
+		if host, _ := hosts.Find(fleet.HostID(name)); host.Tags.Managed() {
+			affected = append(affected, affectedResource{id: name, instances: host.Instances, awsMoves: host.BeingRecovered()})
+		} else if instance := instances[fleet.InstanceID(name)]; instance.Tags.Managed() {
+			affected = append(affected, affectedResource{id: name, instances: []fleet.InstanceID{instance.ID}})
+		}
+	}
+	return affected, nil
+}
+
+// evacuate marks a ward as having to leave its host. The notice is noted, so
+// that its repetitions do not move the Mac again.
+func (w *Warden) evacuate(ctx context.Context, id fleet.InstanceID, notice string) error {
+	if err := w.lookAfter(ctx, id); err != nil {
+		return err
+	}
+	_, err := w.Store.Wards.Update(ctx, string(id), func(row *store.Row[fleet.Ward]) bool {
+		fresh := row.Exists() && row.Value.Notice != notice
+		row.Value.Retiring, row.Value.Notice = true, notice
+		return fresh
+	})
+	if err != nil {
+		return err
+	}
+	return w.lookAfter(ctx, id)
+}

@@ -1,0 +1,19 @@
+package events
+
+import (
+	"context"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+)
+
+// hostChanged wakes the executions that wait for the host. They read it for themselves.
+func (w *Warden) hostChanged(ctx context.Context, e event) error {
+	change, err := detailOf[HostStateChange](e)
+	if err != nil {
+		return err
+	}
+	if err := change.Host.Validate(); err != nil {
+		return malformedf("detail.hostId: %v", err)
+	}
+	return w.WakeWaiters(ctx, func(waiter fleet.Waiter) bool { return waiter.Concerns(change.Host, change.Readiness) }, w.Stack.Wake)
+}

@@ -1,0 +1,164 @@
+package events
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/steps"
+	"github.com/macwarden/macwarden/internal/store"
+	"github.com/macwarden/macwarden/internal/wiring"
+)
+
+// wardGrace is how long a ward outlives its instance, for its successor to inherit from.
+const wardGrace = 24 * time.Hour
+
+// lookAfter does for one instance what the sweep does for all.
+func (w *Warden) lookAfter(ctx context.Context, id fleet.InstanceID) error {
+	instances, err := w.Cloud.Instances(ctx, id)
+	if err != nil {
+		return err
+	}
+	row, err := w.Store.Wards.Get(ctx, string(id))
+	if err != nil {
+		return err
+	}
+	live, listed := instances[id]
+	if !listed {
+		return w.tend(ctx, row, nil, "")
+	}
+	var health map[fleet.InstanceID]fleet.Health
+	if live.State == fleet.Running && live.Tags.Recovers(fleet.OnImpaired) {
+		if health, err = w.Cloud.Health(ctx, id); err != nil {
+			return err
+		}
+	}
+	return w.tend(ctx, row, &live, health[id])
+}
+
+// sweepWards looks after every Mac that asks to be brought back, or once did.
+func (w *Warden) sweepWards(ctx context.Context) error {
+	tagged, err := w.Cloud.InstancesTagged(ctx, fleet.TagRelaunch)
+	if err != nil {
+		return err
+	}
+	rows, err := w.Store.Wards.List(ctx)
+	if err != nil {
+		return err
+	}
+	live, known := map[fleet.InstanceID]fleet.Instance{}, map[string]bool{}
+	var untagged, watched []fleet.InstanceID
+	for _, row := range rows {
+		known[row.Key] = true
+	}
+	for _, instance := range tagged {
+		live[instance.ID] = instance
+		if !known[string(instance.ID)] {
+			rows = append(rows, store.Row[fleet.Ward]{Key: string(instance.ID)})
+		}
+		if instance.State == fleet.Running && instance.Tags.Recovers(fleet.OnImpaired) {
+			watched = append(watched, instance.ID)
+		}
+	}
+	// A terminated instance loses its tags (I2), so it has to be asked for by id.
+	rows = slices.DeleteFunc(rows, func(row store.Row[fleet.Ward]) bool { return !row.Expires.IsZero() })
+	for _, row := range rows {
+		if _, listed := live[fleet.InstanceID(row.Key)]; !listed {
+			untagged = append(untagged, fleet.InstanceID(row.Key))
+		}
+	}
+	rest, err := w.Cloud.Instances(ctx, untagged...)
+	if err != nil {
+		return err
+	}
+	maps.Copy(live, rest)
+	health, err := w.Cloud.Health(ctx, watched...)
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, row := range rows {
+		var seen *fleet.Instance
+		if instance, listed := live[fleet.InstanceID(row.Key)]; listed {
+			seen = &instance
+		}
+		failures = append(failures, w.tend(ctx, row, seen, health[fleet.InstanceID(row.Key)]))
+	}
+	return errors.Join(failures...)
+}
+
+// tend keeps a ward's specification fresh, and starts its recovery when that is due.
+func (w *Warden) tend(ctx context.Context, row store.Row[fleet.Ward], live *fleet.Instance, health fleet.Health) error {
+	ward, now := &row.Value, w.Clock.Now()
+	switch {
+	case live != nil && !live.State.Ending() && !live.Tags.Guarded():
+		// Taking the tag off a live instance lets it go for good.
+		return w.Store.Wards.Delete(ctx, row)
+	case !row.Exists() && (live == nil || !live.Tags.Guarded()):
+		return nil
+	}
+	before, _ := json.Marshal(row) // plain data cannot fail
+	if live != nil && ward.Stale(*live, now) {
+		spec, err := w.Cloud.Spec(ctx, *live)
+		if err != nil {
+			return fmt.Errorf("saving the launch specification of %s: %w", live.ID, err)
+		}
+		ward.Save(spec, now)
+	}
+	var recovery *fleet.Operation
+	if trigger := ward.Judge(live, health, now); trigger != "" {
+		var err error
+		if recovery, err = w.recovery(ctx, ward, trigger); err != nil {
+			return err
+		}
+	}
+	if ward.Over(live, now) && row.Expires.IsZero() {
+		row.Expires = now.Add(wardGrace)
+	}
+	if after, _ := json.Marshal(row); string(after) != string(before) {
+		if err := w.Store.Wards.Put(ctx, &row); err != nil {
+			return ignoreConflict(err)
+		}
+	}
+	if recovery == nil {
+		return nil
+	}
+	return w.launch(ctx, recovery)
+}
+
+// recovery drafts the operation that brings a Mac back; nil if it is to be left for now.
+func (w *Warden) recovery(ctx context.Context, ward *fleet.Ward, trigger fleet.Trigger) (*fleet.Operation, error) {
+	now, op := w.Clock.Now(), ward.Recovery(trigger)
+	held, err := w.held(ctx, op.Target+"/"+string(trigger), fmt.Sprintf("begin a %s, because %s", op.Kind, op.Trigger))
+	switch {
+	case err != nil:
+		return nil, err
+	case held:
+		// A pause puts the recovery off; observing is done with it.
+		if w.Config.ObserveOnly {
+			ward.Disarm(now)
+		}
+		return nil, nil
+	case ward.Spent(now):
+		ward.Disarm(now)
+		w.Announcer.Measure(Metric{wiring.MetricRelaunchLimitReached, 1})
+		return nil, w.Announcer.Tell(ctx, "limit/"+op.Target, op.Target+" is not brought back again",
+			fmt.Sprintf("%s, but this Mac was already brought back %d times in 24 hours, so it is left as it is.", op.Trigger, fleet.MostRecoveries),
+			"Find out what keeps taking it down; see the earlier attempts with: macwarden ops list")
+	}
+	if trigger != fleet.OnTerminate {
+		hosts, err := w.ViewHosts(ctx, 0)
+		if own, _ := hosts.Find(ward.Spec.Placement.Host); err != nil || own.BeingRecovered() {
+			return nil, err
+		}
+	}
+	// The id follows from the ward, so that twin events and the sweep all start
+	// the same operation. That disarms the ward, and counts itself.
+	op.ID = steps.IDByHand(string(trigger), fmt.Sprint(op.Target, "/", ward.Disarmed.UnixNano()))
+	return op, nil
+}

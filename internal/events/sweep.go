@@ -1,0 +1,128 @@
+package events
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/macwarden/macwarden/internal/cloud"
+	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/wiring"
+)
+
+// Sweep is one run of the watcher: it lists the hosts, publishes what changed,
+// and does the work of any event that was lost (W4). One part's failure does
+// not keep the others from running.
+func (w *Warden) Sweep(ctx context.Context) error {
+	hosts, err := w.WatchHosts(ctx, fleet.DefaultTiming(true).Settle.D())
+	if err != nil {
+		return err
+	}
+	err = errors.Join(
+		w.WakeWaiters(ctx, func(waiter fleet.Waiter) bool { return waiter.Due(hosts) }, w.Stack.Wake),
+		w.sweepOperations(ctx),
+		w.sweepWards(ctx),
+		w.replaceFailedHosts(ctx, hosts),
+		w.releaseIdleHosts(ctx, hosts),
+	)
+	var longest time.Duration
+	for _, host := range hosts.That(fleet.Scrubbing) {
+		longest = max(longest, w.Clock.Now().Sub(host.Since))
+	}
+	w.Announcer.countHosts(hosts)
+	w.Announcer.Measure(Metric{wiring.MetricLongestScrubMinutes, longest.Minutes()})
+	if err == nil {
+		// A watcher that keeps failing has to look silent to its alarm.
+		w.Announcer.Measure(Metric{wiring.MetricWatcherRuns, 1})
+	}
+	return err
+}
+
+// sweepOperations finds records whose execution is gone, with one listing for each state machine.
+func (w *Warden) sweepOperations(ctx context.Context) error {
+	locks, err := w.Store.Locks.List(ctx)
+	if err != nil {
+		return err
+	}
+	w.Announcer.Measure(Metric{wiring.MetricOperationsRunning, float64(len(locks))})
+	running := map[string][]string{}
+	var failures []error
+	for _, lock := range locks {
+		id, machine := lock.Value.Operation, lock.Value.Kind.Machine()
+		if _, listed := running[machine]; !listed {
+			if running[machine], err = w.Stack.RunningExecutions(ctx, machine); err != nil {
+				return err
+			}
+		}
+		ours := func(name string) bool { return strings.HasPrefix(name, string(id)+"-") }
+		if !slices.ContainsFunc(running[machine], ours) {
+			failures = append(failures, ignoreConflict(w.Rescue(ctx, id)))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (w *Warden) replaceFailedHosts(ctx context.Context, hosts fleet.Hosts) error {
+	for _, failed := range hosts.That(fleet.Broken) {
+		replaced := slices.ContainsFunc(hosts, func(h fleet.HostView) bool { return h.Tags[fleet.TagReplaces] == string(failed.ID) })
+		if replaced || !failed.Tags.Managed() || w.Config.Pools[failed.Pool()].Budget == 0 {
+			continue
+		}
+		if held, err := w.held(ctx, "replace/"+string(failed.ID), "allocate a host in place of the failed "+string(failed.ID)); err != nil {
+			return err
+		} else if held {
+			continue
+		}
+		outcome, fresh, err := w.ReplaceHost(ctx, failed.Host, hosts)
+		switch key := "replace/" + string(failed.ID); {
+		case err != nil:
+		case outcome.Refusal != nil:
+			err = w.Announcer.Tell(ctx, key+"/refused", string(failed.ID)+" has failed", fmt.Sprintf("%s of pool %q has failed, and was not replaced: %s.", failed.ID, failed.Pool(), outcome.Refusal.Message))
+		case fresh:
+			err = w.Announcer.Tell(ctx, key, string(failed.ID)+" was replaced",
+				fmt.Sprintf("%s has failed. %s was allocated in its place, within the budget of pool %q, and is billed for at least 24 hours.", failed.ID, outcome.ID, failed.Pool()))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// releaseIdleHosts releases each marked host in the first minute that AWS allows it (H10).
+func (w *Warden) releaseIdleHosts(ctx context.Context, hosts fleet.Hosts) error {
+	now := w.Clock.Now()
+	marked := hosts.Where(func(h fleet.HostView) bool {
+		// A host that has just been seen empty may be about to scrub (H4).
+		steady := h.Readiness == fleet.Settling || now.Sub(h.Since) >= 45*time.Second
+		return h.MarkedForRelease() && h.Tags.Managed() && steady && fleet.ReleaseHold(h, nil, fleet.Demand{}, now) == nil
+	})
+	if len(marked) == 0 {
+		return nil
+	}
+	demand, err := w.Demand(ctx, hosts)
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, host := range marked {
+		if fleet.ReleaseHold(host, hosts, demand, now) != nil {
+			continue
+		}
+		held, err := w.held(ctx, "release/"+string(host.ID), "release the idle host "+string(host.ID))
+		if err == nil && !held {
+			if err = w.Release(ctx, host.ID); err == nil {
+				w.Announcer.Log.Info("released an idle host", "hostId", host.ID)
+				hosts = hosts.Without(host.ID)
+			}
+		}
+		if refusal, refused := cloud.AsRefusal(err); refused {
+			err = w.Announcer.Tell(ctx, "release/"+string(host.ID), string(host.ID)+" is still billed", fmt.Sprintf("%s is idle and marked for release, but %s. It is tried again each minute.", host.ID, refusal))
+		}
+		failures = append(failures, err)
+	}
+	return errors.Join(failures...)
+}

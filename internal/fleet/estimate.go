@@ -1,0 +1,59 @@
+package fleet
+
+import (
+	"slices"
+	"time"
+)
+
+// Durations are how long AWS takes over each thing, for one instance type.
+type Durations struct {
+	Terminate, Stop, Scrub, Boot, Swap time.Duration
+}
+
+// UsualDurations are the documented or reported times (H2, H4, I1, S7).
+func UsualDurations(instanceType string) Durations {
+	if !IsMac(instanceType) {
+		return Durations{Terminate: time.Minute, Stop: time.Minute, Boot: 2 * time.Minute, Swap: 5 * time.Minute}
+	}
+	usual := Durations{Terminate: 10 * time.Minute, Stop: 15 * time.Minute, Scrub: 110 * time.Minute, Boot: 12 * time.Minute, Swap: 15 * time.Minute}
+	if Family(instanceType) == "mac1" {
+		usual.Scrub = 50 * time.Minute
+	}
+	return usual
+}
+
+// ExpectedEnd is when the operation should be over if AWS takes its usual
+// time. It is zero when that cannot be told.
+func (o *Operation) ExpectedEnd(now time.Time) time.Time {
+	if job := o.Job(); job != nil && !job.Done() {
+		return job.expectedEnd(o.Timing, now)
+	}
+	return time.Time{}
+}
+
+func (j *Job) expectedEnd(timing Timing, now time.Time) time.Time {
+	usual, at := UsualDurations(j.Want.Type), j.Since
+	for i, phase := range j.Route {
+		switch phase {
+		case PhaseTerminate:
+			if slices.Contains(j.Route, PhaseLaunch) {
+				at = at.Add(usual.Terminate)
+			}
+		case PhaseStop:
+			at = at.Add(usual.Stop)
+		case PhaseFindHost:
+			if !j.Search.SpareReady && !slices.Contains(j.Route, PhaseAllocate) && j.Search.LastRefusal == "" && usual.Scrub > 0 {
+				at = at.Add(usual.Scrub + timing.Settle.D())
+			}
+		case PhaseSwap:
+			at = at.Add(usual.Swap - usual.Boot)
+		case PhaseHealth:
+			at = at.Add(usual.Boot)
+		default:
+		}
+		if i == 0 {
+			at = later(at, now)
+		}
+	}
+	return at
+}

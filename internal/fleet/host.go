@@ -1,0 +1,186 @@
+package fleet
+
+import (
+	"slices"
+	"time"
+)
+
+// MinimumAllocation is how long a Mac host must be kept, and paid for (H10).
+const MinimumAllocation = 24 * time.Hour
+
+// The host states that mean something to us. Any other is not ready (H3).
+const (
+	hostAvailable       = "available"
+	hostPending         = "pending"
+	hostUnderAssessment = "under-assessment"
+	hostFailed          = "permanent-failure"
+	hostReleased        = "released"
+	hostReleasedFailed  = "released-permanent-failure"
+)
+
+// Readiness is what a host means to someone who wants to launch on it.
+type Readiness string
+
+// The kinds of readiness.
+const (
+	Ready       Readiness = "ready"
+	Occupied    Readiness = "occupied"
+	Scrubbing   Readiness = "scrubbing"
+	Settling    Readiness = "settling"
+	Unavailable Readiness = "unavailable"
+	Broken      Readiness = "failed"
+	Released    Readiness = "released"
+)
+
+// Readinesses lists every kind.
+var Readinesses = []Readiness{Ready, Occupied, Scrubbing, Settling, Unavailable, Broken, Released}
+
+// Lost reports whether the host will never be ready again.
+func (r Readiness) Lost() bool { return r == Broken || r == Released }
+
+// A Host is a Dedicated Host as EC2 describes it.
+type Host struct {
+	ID    HostID
+	State string
+	// Type is empty on a host that takes every size of its Family.
+	Type   string
+	Family string
+	Zone   string
+	// Room lists the instance types that it has capacity for.
+	Room            []string
+	Instances       []InstanceID
+	Tags            Tags
+	Allocated       time.Time
+	AutoPlacement   bool
+	Recovers        bool
+	InResourceGroup bool
+}
+
+// Mac reports whether the host is scrubbed between instances.
+func (h Host) Mac() bool { return IsMac(h.Type) || IsMac(h.Family) }
+
+// Takes reports whether the host is made for an instance type.
+func (h Host) Takes(instanceType string) bool {
+	return h.Type == instanceType || h.Type == "" && h.Family == Family(instanceType)
+}
+
+// Pool is the pool that the host belongs to, if any.
+func (h Host) Pool() string { return h.Tags[TagPool] }
+
+// ReleasableAt is the first moment at which AWS lets the host go.
+func (h Host) ReleasableAt() time.Time {
+	if h.Mac() {
+		return h.Allocated.Add(MinimumAllocation)
+	}
+	return h.Allocated
+}
+
+// BeingRecovered reports whether AWS will move the host's instance itself (H15).
+func (h Host) BeingRecovered() bool {
+	return h.Recovers && (h.State == hostUnderAssessment || h.State == hostFailed)
+}
+
+func (h Host) readiness() Readiness {
+	switch h.State {
+	case hostPending:
+		return Scrubbing
+	case hostFailed:
+		return Broken
+	case hostReleased, hostReleasedFailed:
+		return Released
+	case hostAvailable:
+		// A host reports "available" while its last instance is still shutting
+		// down (H4), and may have no capacity although it is empty (H6).
+		switch {
+		case len(h.Instances) > 0 && (h.Mac() || len(h.Room) == 0):
+			return Occupied
+		case len(h.Room) > 0:
+			return Ready
+		}
+	}
+	return Unavailable
+}
+
+// A Sighting is what the watcher remembers of a host from one look to the next.
+type Sighting struct {
+	Readiness Readiness `json:"readiness"`
+	// Since is when the readiness was first seen.
+	Since time.Time `json:"since"`
+	// LeftPending is when the host was first seen after a scrub.
+	LeftPending time.Time `json:"leftPending,omitzero"`
+}
+
+// A HostView is a host together with what only memory can tell.
+type HostView struct {
+	Host
+	Sighting
+	// ReadyAt is when a settling host counts as ready.
+	ReadyAt time.Time
+	// ClaimedBy is the operation that is counting on the host.
+	ClaimedBy OperationID
+}
+
+// View judges a host, given the last sighting of it, which may be zero.
+func View(host Host, last Sighting, settle time.Duration, now time.Time) HostView {
+	view := HostView{Host: host, Sighting: last}
+	view.Readiness = host.readiness()
+	switch {
+	case view.Readiness == Scrubbing || view.Readiness == Occupied:
+		view.LeftPending = time.Time{}
+	case last.Readiness == Scrubbing:
+		view.LeftPending = now
+	}
+	// After a scrub a host claims to be ready before it takes launches (H5).
+	if settled := view.LeftPending.Add(settle); view.Readiness == Ready && now.Before(settled) {
+		view.Readiness, view.ReadyAt = Settling, settled
+	}
+	if view.Readiness != last.Readiness {
+		view.Since = now
+	}
+	return view
+}
+
+// Hosts is one look at an account's hosts.
+type Hosts []HostView
+
+// Find returns the host with the id.
+func (hosts Hosts) Find(id HostID) (HostView, bool) {
+	if i := slices.IndexFunc(hosts, func(h HostView) bool { return h.ID == id }); i >= 0 {
+		return hosts[i], true
+	}
+	return HostView{}, false
+}
+
+// Where returns the hosts that pass a test.
+func (hosts Hosts) Where(keep func(HostView) bool) Hosts {
+	var kept Hosts
+	for _, host := range hosts {
+		if keep(host) {
+			kept = append(kept, host)
+		}
+	}
+	return kept
+}
+
+// That returns the hosts with one of the readinesses.
+func (hosts Hosts) That(readinesses ...Readiness) Hosts {
+	return hosts.Where(func(h HostView) bool { return slices.Contains(readinesses, h.Readiness) })
+}
+
+// IDs lists the hosts' ids.
+func (hosts Hosts) IDs() []HostID {
+	var ids []HostID
+	for _, host := range hosts {
+		ids = append(ids, host.ID)
+	}
+	return ids
+}
+
+// Describe words the hosts' readiness: "h-1 is scrubbing and h-2 is failed".
+func (hosts Hosts) Describe(verb string) string {
+	var parts []string
+	for _, host := range hosts {
+		parts = append(parts, string(host.ID)+" "+verb+" "+string(host.Readiness))
+	}
+	return List(parts)
+}

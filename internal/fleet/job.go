@@ -1,0 +1,241 @@
+package fleet
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// A Phase is a stage of an operation, and the state of that name in its state machine.
+type Phase string
+
+// The phases of a job.
+const (
+	PhaseAllocate  Phase = "AllocateHost"
+	PhaseDrain     Phase = "Drain"
+	PhaseSwap      Phase = "Swap"
+	PhaseReboot    Phase = "Reboot"
+	PhaseStop      Phase = "Stop"
+	PhaseTerminate Phase = "Terminate"
+	PhaseFindHost  Phase = "FindHost"
+	PhaseLaunch    Phase = "Launch"
+	PhaseAttach    Phase = "AttachVolumes"
+	PhaseStart     Phase = "Start"
+	PhaseHealth    Phase = "WaitUntilHealthy"
+	PhaseRollBack  Phase = "RollBack"
+	PhaseUndrain   Phase = "Undrain"
+	PhaseTidy      Phase = "Tidy"
+)
+
+// The phases that begin and end an operation.
+const (
+	PhaseCheck    Phase = "Check"
+	PhaseSaveSpec Phase = "SaveSpec"
+	PhaseFinish   Phase = "Finish"
+	// PhaseReadHosts is all that a wait does between them.
+	PhaseReadHosts Phase = "ReadHosts"
+)
+
+// routeOf lists the phases that a strategy goes through when all goes well.
+func routeOf(strategy Strategy) []Phase {
+	switch strategy {
+	case Swap:
+		return []Phase{PhaseDrain, PhaseSwap, PhaseHealth, PhaseTidy}
+	case Move:
+		return []Phase{PhaseDrain, PhaseStop, PhaseFindHost, PhaseStart, PhaseHealth, PhaseTidy}
+	case Surge:
+		return []Phase{PhaseFindHost, PhaseLaunch, PhaseAttach, PhaseHealth, PhaseDrain, PhaseTerminate, PhaseTidy}
+	default:
+		return []Phase{PhaseDrain, PhaseTerminate, PhaseFindHost, PhaseLaunch, PhaseAttach, PhaseHealth, PhaseTidy}
+	}
+}
+
+// A Build is what an instance is to run.
+type Build struct {
+	Image      ImageID `json:"image"`
+	Type       string  `json:"type"`
+	UserData   Secret  `json:"userData,omitempty"`
+	RootDevice string  `json:"rootDevice,omitempty"`
+	RootGiB    int32   `json:"rootGiB,omitempty"`
+	// Suppress lists the image's devices whose names carried-over volumes need.
+	Suppress []string `json:"suppress,omitempty"`
+	// OnHost is false for an instance that needs no Dedicated Host.
+	OnHost bool       `json:"onHost,omitempty"`
+	Hosts  HostChoice `json:"hosts,omitzero"`
+}
+
+// Documents are the SSM documents that surround a change.
+type Documents struct {
+	Drain   string `json:"drain,omitempty"`
+	Undrain string `json:"undrain,omitempty"`
+	Ready   string `json:"ready,omitempty"`
+}
+
+// DocumentsOf reads the documents from tags; later tags win.
+func DocumentsOf(sources ...Tags) Documents {
+	var d Documents
+	for _, tags := range sources {
+		for key, document := range map[string]*string{TagDrain: &d.Drain, TagUndrain: &d.Undrain, TagReady: &d.Ready} {
+			if tags[key] != "" {
+				*document = tags[key]
+			}
+		}
+	}
+	return d
+}
+
+// A Job takes one instance through its phases. It is stored before each
+// change, and holds all that is needed to finish or undo.
+type Job struct {
+	Operation OperationID `json:"operation"`
+	Strategy  Strategy    `json:"strategy,omitempty"`
+	Because   string      `json:"because,omitempty"`
+	Options
+
+	// Old is the instance as it was, and Want what is being brought about.
+	Old  Spec  `json:"old"`
+	Want Build `json:"want"`
+	// Back is what a rollback brings about, and WaysBack how, best first.
+	Back     Build     `json:"back,omitzero"`
+	WaysBack []WayBack `json:"waysBack,omitempty"`
+
+	// Route is the present phase and those to come. It is empty at the end.
+	Route []Phase   `json:"route,omitempty"`
+	Since time.Time `json:"since"`
+	// Marks holds when each call of the present phase was made.
+	Marks map[string]time.Time `json:"marks,omitempty"`
+	// Attempts counts tokens, so that each attempt has its own.
+	Attempts int `json:"attempts,omitempty"`
+
+	// Current is the instance that stands for the Mac: the old one, or its successor.
+	Current InstanceID `json:"current"`
+	// Leaving is the instance that the Terminate phase ends.
+	Leaving InstanceID  `json:"leaving,omitempty"`
+	Search  Search      `json:"search,omitzero"`
+	Swap    *RootSwap   `json:"swap,omitempty"`
+	Command *Command    `json:"command,omitempty"`
+	Doubt   HealthDoubt `json:"doubt,omitzero"`
+	Progress
+
+	// Cause is why the job is rolling back, and Failure why it stopped short.
+	Cause   *Error `json:"cause,omitempty"`
+	Failure *Error `json:"failure,omitempty"`
+	// Unfinished is the route that a resume would take up.
+	Unfinished []Phase `json:"unfinished,omitempty"`
+	// Warnings are things that the owner should know at the end.
+	Warnings []string `json:"warnings,omitempty"`
+
+	news []Entry
+}
+
+// Options are fixed when a job is planned.
+type Options struct {
+	Documents  Documents `json:"documents,omitzero"`
+	DeleteRoot bool      `json:"deleteRoot,omitempty"`
+	// MayReplace lets a refused swap become a replace (S6).
+	MayReplace bool `json:"mayReplace,omitempty"`
+	// Unasked jobs stand down when someone else takes the matter in hand.
+	Unasked bool `json:"unasked,omitempty"`
+	// Hung instances are stopped by force.
+	Hung bool `json:"hung,omitempty"`
+	Park bool `json:"park,omitempty"`
+	// Subnets gives, by zone, where a surge puts the new interface.
+	Subnets map[string]string `json:"subnets,omitempty"`
+	// Member is set for an instance of an Auto Scaling group, which does its
+	// own launching and terminating.
+	Member bool `json:"member,omitempty"`
+}
+
+// Progress is what has been done to the Mac so far.
+type Progress struct {
+	// Drained is set once a drain may have been sent.
+	Drained bool `json:"drained,omitempty"`
+	// Changed is set once a call that takes the old instance down may have been sent.
+	Changed bool `json:"changed,omitempty"`
+	// FlagsBorrowed is set once a DeleteOnTermination flag may have been cleared.
+	FlagsBorrowed bool `json:"flagsBorrowed,omitempty"`
+	// Terminated is set once a terminate of the old instance may have been sent.
+	Terminated bool `json:"terminated,omitempty"`
+	// RootRetired is set while the old root volume is off the instance.
+	RootRetired bool `json:"rootRetired,omitempty"`
+	// RootReturned is set once it has been put back.
+	RootReturned bool `json:"rootReturned,omitempty"`
+	// Pinned is set once the instance's affinity may have been changed.
+	Pinned bool `json:"pinned,omitempty"`
+	// UserDataSet is set once its user data may have been changed.
+	UserDataSet bool `json:"userDataSet,omitempty"`
+	// Healthy is set while Current is known to be in service.
+	Healthy bool `json:"healthy,omitempty"`
+	// Host is where Current was last seen.
+	Host HostID `json:"host,omitempty"`
+	// FailedImage did not come up on the host FailedOn.
+	FailedImage ImageID `json:"failedImage,omitempty"`
+	FailedOn    HostID  `json:"failedOn,omitempty"`
+	// Declined is set when a member cannot be changed in place.
+	Declined bool `json:"declined,omitempty"`
+}
+
+// Phase is the present phase; PhaseFinish once there is none.
+func (j *Job) Phase() Phase {
+	if j.Done() {
+		return PhaseFinish
+	}
+	return j.Route[0]
+}
+
+// Done reports whether the job has ended, well or not.
+func (j *Job) Done() bool { return len(j.Route) == 0 }
+
+// Successor is the instance that was launched in place of the old one, if any.
+func (j *Job) Successor() InstanceID {
+	if j.Current == j.Old.ID {
+		return ""
+	}
+	return j.Current
+}
+
+// MovesHosts reports whether what is left to do vacates a host or needs one.
+func (j *Job) MovesHosts() bool {
+	return slices.ContainsFunc(j.Route, func(p Phase) bool {
+		return p == PhaseStop || p == PhaseTerminate || p == PhaseFindHost
+	})
+}
+
+// Reopen takes up a job that stopped short.
+func (j *Job) Reopen() {
+	j.Route, j.Unfinished, j.Failure, j.Marks, j.Command = j.Unfinished, nil, nil, nil, nil
+	j.Search.Purchase.Refused = false
+}
+
+// Abort stops a job that cannot be advanced, keeping its place for a resume.
+// It goes on to tidy up, unless that is what cannot be done.
+func (j *Job) Abort(reason *Error, tidy bool, now time.Time) {
+	if j.Done() {
+		return
+	}
+	if j.Phase() != PhaseTidy {
+		(&turn{Job: j, now: now}).suspend(reason)
+	} else if j.Failure == nil && !tidy {
+		j.Failure, j.Unfinished = reason, j.Route
+	}
+	if !tidy {
+		j.Route = nil
+	}
+}
+
+// RestartWaits gives each wait its full time again.
+func (j *Job) RestartWaits(now time.Time) {
+	j.Since, j.Search.Since, j.Search.Rejections = now, time.Time{}, 0
+}
+
+// News returns what happened since it was last called.
+func (j *Job) News() []Entry {
+	news := j.news
+	j.news = nil
+	return news
+}
+
+func (j *Job) token(purpose string) string {
+	j.Attempts++
+	return fmt.Sprintf("macwarden-%s-%s-%s-%d", j.Operation, j.Old.ID, purpose, j.Attempts)
+}

@@ -1,0 +1,61 @@
+package fleet
+
+import "time"
+
+// HostManagement is the part of a host resource group's configuration that
+// lets it buy and release hosts by itself (G2).
+type HostManagement struct {
+	AutoAllocate bool `json:"autoAllocate"`
+	AutoRelease  bool `json:"autoRelease"`
+}
+
+// A ResourceGroup is a host resource group.
+type ResourceGroup struct {
+	ARN string
+	HostManagement
+	// Updating is set while a change to the configuration has yet to take effect.
+	Updating bool
+	// Failure is why the last change did not.
+	Failure string
+	// Families are those that it allows; all of them if empty.
+	Families []string
+	// Licences are the licence configurations that it accepts, unless it accepts
+	// AnyLicence or needs NoLicence (G1).
+	Licences   []string
+	AnyLicence bool
+	NoLicence  bool
+}
+
+// A Loan is a resource group's own settings, kept while operations have them
+// switched off. The last holder gives them back.
+type Loan struct {
+	Owners  HostManagement `json:"owners"`
+	Holders []OperationID  `json:"holders"`
+	// Returned is when they were last written back.
+	Returned time.Time `json:"returned,omitzero"`
+}
+
+// A Borrowing is one operation's share in a Loan.
+type Borrowing struct {
+	Group string    `json:"group"`
+	Since time.Time `json:"since"`
+	// Sent is when the settings were last written, to borrow or to give back.
+	Sent time.Time `json:"sent,omitzero"`
+	// InEffect is set once AWS has applied them.
+	InEffect bool `json:"inEffect,omitempty"`
+	// Returning is set once the giving back has begun.
+	Returning bool `json:"returning,omitempty"`
+}
+
+// Restored is the settings after the loan. Only what we switched off is
+// switched on again, and what someone else has switched on stays so.
+func (l Loan) Restored(present HostManagement) HostManagement {
+	return HostManagement{AutoAllocate: present.AutoAllocate || l.Owners.AutoAllocate, AutoRelease: present.AutoRelease || l.Owners.AutoRelease}
+}
+
+// Unsent reports whether a write is due: none was made, or none shows after
+// long enough for it to.
+func (b Borrowing) Unsent(now time.Time) bool { return now.Sub(b.Sent) > staleFor }
+
+// Settled reports whether a read is sure to show the last giving back.
+func (l Loan) Settled(now time.Time) bool { return now.Sub(l.Returned) > staleFor }

@@ -1,0 +1,257 @@
+package fleet
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// PlanJob runs every check that needs no call, and plans a relaunch, a start
+// or a park. It changes nothing.
+func PlanJob(op *Operation, survey Survey, now time.Time) (*Job, *Error) {
+	p := planner{op: op, ask: op.Relaunch, survey: survey, spec: survey.Spec}
+	p.job = &Job{
+		Operation: op.ID, Old: p.spec, Current: p.spec.ID, Leaving: p.spec.ID, Since: now,
+		Options:  Options{Documents: DocumentsOf(p.spec.Tags), DeleteRoot: p.ask.Request.DeleteRoot, Unasked: op.Trigger != "", Hung: p.ask.RebootFirst},
+		Progress: Progress{Host: p.spec.Placement.Host},
+	}
+	p.job.Back = p.build(survey.OldImage, p.spec.Type, p.spec.UserData)
+	p.job.Want = p.job.Back
+	var problem *Error
+	switch op.Kind {
+	case KindStart:
+		problem = p.start()
+	case KindPark:
+		problem = p.park()
+	default:
+		problem = p.relaunch()
+	}
+	if problem != nil {
+		return nil, problem
+	}
+	if p.job.Documents.Drain == "" {
+		p.job.Route = slices.DeleteFunc(p.job.Route, func(phase Phase) bool { return phase == PhaseDrain })
+	}
+	return p.job, nil
+}
+
+// CheckTarget refuses an instance that an operation of this kind cannot work on.
+// It comes before the survey, which cannot read much of such an instance.
+func CheckTarget(op *Operation, instance Instance, deployed bool) *Error {
+	id := instance.ID
+	switch holder := instance.Tags.Operation(); {
+	case instance.State.Ending():
+		return Errorf(NotFound, "%s is %s, and what it had can no longer be read. If macwarden terminated it, find the operation with: macwarden ops list", id, instance.State)
+	case holder != "" && holder != op.ID:
+		return BusyElsewhere(string(id), holder, "aws ec2 delete-tags --resources "+string(id)+" --tags Key="+TagOperation)
+	case deployed && !instance.Tags.Managed():
+		return Errorf(NotManaged, "%s lacks the tag %s=true, so the deployed stack may not change it. Add the tag, or use --engine local.", id, TagManaged)
+	case instance.Group() != "":
+		return Errorf(InvalidInput, "%s belongs to the Auto Scaling group %q, which would replace it if it stopped. Use: macwarden refresh %s", id, instance.Group(), ShellWord(instance.Group()))
+	case instance.Root.Volume == "":
+		return Errorf(InvalidInput, "%s has no EBS root volume, so it can be neither stopped nor swapped, nor its disk kept.", id)
+	}
+	return nil
+}
+
+// BusyElsewhere refuses a target that carries the tag of an operation whose record is not ours.
+func BusyElsewhere(target string, holder OperationID, untag string) *Error {
+	return Errorf(Busy, "%s is tagged as being worked on by operation %s, which was started on another machine or engine. Resume or cancel it there.", target, ShellWord(string(holder))).
+		Then("If that is no longer possible, remove the tag with: " + untag)
+}
+
+type planner struct {
+	op     *Operation
+	ask    *Relaunch
+	survey Survey
+	spec   Spec
+	job    *Job
+}
+
+func (p *planner) build(image *Image, instanceType string, userData Secret) Build {
+	build := Build{
+		Image: p.spec.Image, Type: instanceType, UserData: userData, RootDevice: p.spec.Root.Device, RootGiB: p.spec.RootVolume.GiB,
+		OnHost: IsMac(instanceType) || p.spec.OnHost() && !IsMac(p.spec.Type),
+	}
+	if image != nil {
+		build.Image, build.RootDevice, build.RootGiB = image.ID, cmp.Or(image.RootDevice, build.RootDevice), max(build.RootGiB, image.RootGiB)
+		for _, data := range p.spec.Data {
+			if slices.Contains(image.Devices, data.Device) {
+				build.Suppress = append(build.Suppress, data.Device)
+			}
+		}
+	}
+	if build.OnHost {
+		build.Hosts = p.survey.usualHosts(instanceType)
+	}
+	return build
+}
+
+func (p *planner) start() *Error {
+	switch p.spec.State {
+	case Stopping:
+		p.job.Route = routeOf(Move)[1:]
+	case Stopped:
+		p.job.Route = routeOf(Move)[2:]
+	default:
+		p.job.Route = []Phase{PhaseHealth, PhaseTidy}
+		return nil
+	}
+	return p.findHosts()
+}
+
+func (p *planner) park() *Error {
+	if p.spec.NoStop && p.spec.State.Up() {
+		return p.protected("stop")
+	}
+	p.job.Park, p.job.Route = true, []Phase{PhaseDrain, PhaseStop, PhaseTidy}
+	return nil
+}
+
+func (p *planner) relaunch() *Error {
+	request, job := p.ask.Request, p.job
+	userData := p.spec.UserData
+	if p.ask.UserData != nil {
+		userData = *p.ask.UserData
+	}
+	job.Want = p.build(p.survey.Image, p.survey.Type.Name, userData)
+	named := request.All()
+	d := difference{
+		image:    job.Want.Image != p.spec.Image,
+		kind:     job.Want.Type != p.spec.Type,
+		userData: !bytes.Equal(userData, p.spec.UserData),
+		host:     len(named) > 0 && !slices.Contains(named, p.spec.Placement.Host),
+	}
+	if problem := p.checkImage(d); problem != nil {
+		return problem
+	}
+	choice, problem := chooseStrategy(request.Strategy, d, p.survey)
+	if problem != nil {
+		return problem
+	}
+	job.Strategy, job.Because, job.Route = choice.Strategy, choice.Because, routeOf(choice.Strategy)
+	if problem := p.checkStrategy(); problem != nil {
+		return problem
+	}
+	if !job.Unasked {
+		job.WaysBack = waysBack(job.Strategy, d, p.survey)
+	}
+	switch {
+	case job.Strategy == Swap:
+		return p.planSwap(d)
+	case p.ask.RebootFirst:
+		job.Route = []Phase{PhaseReboot, PhaseHealth, PhaseTidy}
+	case p.ask.Saved != nil:
+		job.Route, job.Documents.Drain, job.Terminated, job.Changed = job.Route[1:], "", true, true
+	}
+	return p.findHosts()
+}
+
+func (p *planner) planSwap(d difference) *Error {
+	job, image := p.job, p.survey.Image
+	job.Swap = &RootSwap{}
+	if d.image || p.survey.Swapped {
+		job.Swap.Image = job.Want.Image
+	}
+	if p.ask.Request.auto() && image != nil && image.Available() && !p.spec.Spot {
+		// The hosts are planned for the replace that follows a refused swap, but none is bought or held for it.
+		job.MayReplace = p.findHosts() == nil
+		job.Route, job.Warnings = routeOf(Swap), nil
+		job.Search.Reserved = slices.DeleteFunc(job.Search.Reserved, func(host HostID) bool { return host != p.spec.Placement.Host })
+	}
+	return p.checkNamedHosts()
+}
+
+func (p *planner) checkImage(d difference) *Error {
+	image, kind := p.survey.Image, p.survey.Type
+	switch {
+	case d.image && !image.Available():
+		return Errorf(IncompatibleImage, "%s is %s, not available. Wait for it, or name another image.", image.ID, image.State)
+	case d.image && !slices.Contains(kind.Architectures, image.Architecture):
+		return Errorf(IncompatibleImage, "%s is for %s, but a %s runs %s. Name an image for that architecture.", image.ID, image.Architecture, kind.Name, List(kind.Architectures))
+	case !d.image && !slices.Contains(kind.Architectures, p.spec.Architecture):
+		return Errorf(IncompatibleImage, "The disk of %s is for %s, but a %s runs %s. Name an image for that architecture with --image.", p.spec.ID, p.spec.Architecture, kind.Name, List(kind.Architectures))
+	}
+	return nil
+}
+
+func (p *planner) checkStrategy() *Error {
+	spec, strategy, image := p.spec, p.job.Strategy, p.survey.Image
+	launches := strategy == Replace || strategy == Surge
+	switch {
+	// A swap ignores both protections (S5), and stop protection forbids a termination too.
+	case p.ask.Saved == nil && spec.NoTermination && strategy != Move:
+		return p.protected("termination")
+	case p.ask.Saved == nil && spec.NoStop && (strategy != Move || spec.State.Up()):
+		return p.protected("stop")
+	case spec.Spot && strategy != Swap:
+		return Errorf(InvalidInput, "%s is a Spot Instance, which macwarden can only swap.", spec.ID)
+	case launches && (image == nil || !image.Available()):
+		return Errorf(IncompatibleImage, "%s, the image of %s, can no longer be launched. Name another with --image.", spec.Image, spec.ID)
+	case strategy == Surge && len(spec.Data) > 0 && !p.ask.Request.Force:
+		return Errorf(InvalidInput, "%s has %s, which a surge cannot hand over while both instances run. Use --strategy replace to keep them attached, or --force to keep them detached.",
+			spec.ID, Count(len(spec.Data), "data volume"))
+	case strategy == Surge && len(spec.Data) > 0:
+		p.job.Warnings = append(p.job.Warnings, fmt.Sprintf("The data volumes of %s are kept, detached: %s.", spec.ID, List(spec.Volumes()[1:])))
+	}
+	return nil
+}
+
+func (p *planner) protected(from string) *Error {
+	return Errorf(Protected, "%s has %s protection, which macwarden never lifts. To go ahead, first run: aws ec2 modify-instance-attribute --instance-id %[1]s --no-disable-api-%[2]s", p.spec.ID, from)
+}
+
+// Rehearsal lists the calls that the job depends on, for AWS to judge without making them.
+func (j *Job) Rehearsal() []Action {
+	actions := []Action{SetTags{Resource: string(j.Old.ID), Tags: Tags{TagOperation: string(j.Operation)}}}
+	if j.Terminated {
+		actions = nil
+	}
+	for _, phase := range j.Route {
+		switch {
+		case phase == PhaseSwap:
+			actions = append(actions, ReplaceRoot{Instance: j.Old.ID, Image: j.Swap.Image}, j.retiredTag())
+		case phase == PhaseStop:
+			actions = append(actions, StopInstance{Instance: j.Old.ID})
+		case phase == PhaseStart && j.Want.Type != j.Old.Type:
+			actions = append(actions, SetType{Instance: j.Old.ID, Type: j.Want.Type}, StartInstance{Instance: j.Old.ID})
+		case phase == PhaseStart:
+			actions = append(actions, StartInstance{Instance: j.Old.ID})
+		case phase == PhaseTerminate && !j.Terminated:
+			actions = append(actions, SetVolumeFlags{Instance: j.Old.ID, Volumes: []Attachment{j.Old.Root}}, TerminateInstance{Instance: j.Old.ID})
+		case phase == PhaseLaunch && !j.Terminated:
+			actions = append(actions, j.launchRehearsal()...)
+		}
+	}
+	return actions
+}
+
+func (j *Job) launchRehearsal() []Action {
+	launch := j.launchAction()
+	if launch.Placement.Tenancy == TenancyHost && launch.Placement.ResourceGroup == "" && len(j.Search.Reserved) > 0 {
+		launch.Placement.Host = j.Search.Reserved[0]
+	}
+	actions := []Action{launch}
+	if j.Strategy == Surge {
+		for _, address := range j.Old.Addresses {
+			actions = append(actions, MoveAddress{Allocation: address.Allocation, Interface: address.Interface, Take: true})
+		}
+		return actions
+	}
+	for _, nic := range j.Old.Interfaces[:min(1, len(j.Old.Interfaces))] {
+		actions = append(actions, SetInterfaceFlag{Interface: nic})
+	}
+	for _, data := range j.Old.Data[:min(1, len(j.Old.Data))] {
+		actions = append(actions, AttachVolume{Instance: j.Old.ID, Attachment: data})
+	}
+	return actions
+}
+
+// FallbackRehearsal is Rehearsal for the replace that follows a refused swap.
+func (j *Job) FallbackRehearsal() []Action {
+	fallback := *j
+	fallback.Strategy, fallback.Route = Replace, routeOf(Replace)
+	return fallback.Rehearsal()
+}

@@ -1,0 +1,66 @@
+package fleet
+
+import "slices"
+
+// A Survey is all that is read before an operation on one instance is planned.
+type Survey struct {
+	Spec Spec
+	// Image is the image asked for, or else the present one. OldImage is the
+	// present one. Either is nil if it no longer exists.
+	Image, OldImage *Image
+	// Type is the instance type asked for, or else the present one.
+	Type  TypeInfo
+	Hosts Hosts
+	// Occupants gives the state of the instances on allowed hosts.
+	Occupants map[InstanceID]InstanceState
+	Firmware  map[HostID]Firmware
+	// Members are the hosts of the instance's host resource group.
+	Members []HostID
+	// Subnets are those of the instance's VPC; read only for a surge.
+	Subnets []Subnet
+	// Swapped is set if the root no longer comes from the image of the launch.
+	Swapped bool
+	// Avoid are hosts on which the image has failed although it boots elsewhere.
+	Avoid []HostID
+	// Deployed is set when the stack, which has rules of its own, does the work.
+	Deployed bool
+}
+
+// TypeInfo is what EC2 says of an instance type.
+type TypeInfo struct {
+	Name          string
+	Architectures []string
+	// Zones offer it (H13). They are read only when they matter.
+	Zones []string
+}
+
+// A Subnet is a subnet of a VPC.
+type Subnet struct {
+	ID, Zone string
+	Public   bool
+	Free     int32
+	Tags     Tags
+}
+
+// subnetsLike picks, for each zone, the subnet that most resembles a given one.
+// A public subnet never stands in for a private one, nor the reverse.
+func subnetsLike(id string, subnets []Subnet) map[string]string {
+	i := slices.IndexFunc(subnets, func(s Subnet) bool { return s.ID == id })
+	if i < 0 {
+		return nil
+	}
+	model, best, chosen := subnets[i], map[string]int{}, map[string]string{}
+	for _, subnet := range subnets {
+		likeness := 1
+		for key, value := range model.Tags {
+			if subnet.Tags[key] == value {
+				likeness++
+			}
+		}
+		if subnet.Public == model.Public && subnet.Free > 0 && likeness > best[subnet.Zone] {
+			best[subnet.Zone], chosen[subnet.Zone] = likeness, subnet.ID
+		}
+	}
+	chosen[model.Zone] = model.ID
+	return chosen
+}

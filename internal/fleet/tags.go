@@ -1,0 +1,78 @@
+package fleet
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// The tags that macwarden reads and writes; docs/commands.md explains each.
+const (
+	TagManaged   = "macwarden:managed"
+	TagRelaunch  = "macwarden:relaunch"
+	TagRefresh   = "macwarden:refresh"
+	TagDrain     = "macwarden:drain"
+	TagUndrain   = "macwarden:undrain"
+	TagReady     = "macwarden:ready"
+	TagDNS       = "macwarden:dns"
+	TagPool      = "macwarden:pool"
+	TagRelease   = "macwarden:release"
+	TagOperation = "macwarden:operation"
+	TagRetired   = "macwarden:retired"
+	TagParked    = "macwarden:parked"
+	TagImage     = "macwarden:image"
+	TagMacOS     = "macwarden:macos"
+	TagReplaces  = "macwarden:replaces"
+	TagDrained   = "macwarden:drained"
+
+	// TagGroup is put on its members by Auto Scaling.
+	TagGroup = "aws:autoscaling:groupName"
+
+	// ReleaseIdle is the value of TagRelease.
+	ReleaseIdle = "idle"
+)
+
+// Tags are a resource's tags.
+type Tags map[string]string
+
+// Has reports whether the key is present, with any value.
+func (t Tags) Has(key string) bool {
+	_, ok := t[key]
+	return ok
+}
+
+// Keys lists the keys in order.
+func (t Tags) Keys() []string { return slices.Sorted(maps.Keys(t)) }
+
+// Managed reports whether the deployed stack may change the resource. The
+// match is exact, as IAM's is.
+func (t Tags) Managed() bool { return t[TagManaged] == "true" }
+
+// Operation is the operation that is working on the resource, if any.
+func (t Tags) Operation() OperationID { return OperationID(t[TagOperation]) }
+
+// With returns a copy that also has the tag.
+func (t Tags) With(key, value string) Tags {
+	more := Tags{}
+	maps.Copy(more, t)
+	more[key] = value
+	return more
+}
+
+// Inherited is what a successor gets: neither AWS's own tags, which cannot be
+// set (I6), nor our notes about the predecessor.
+func (t Tags) Inherited() Tags {
+	notes := []string{TagOperation, TagRetired, TagParked, TagImage, TagDrained}
+	return t.without(func(key string) bool { return strings.HasPrefix(key, "aws:") || slices.Contains(notes, key) })
+}
+
+// Users is what people put on a resource for their own purposes.
+func (t Tags) Users() Tags {
+	return t.Inherited().without(func(key string) bool { return strings.HasPrefix(key, "macwarden:") })
+}
+
+func (t Tags) without(drop func(key string) bool) Tags {
+	kept := maps.Clone(t)
+	maps.DeleteFunc(kept, func(key, _ string) bool { return drop(key) })
+	return kept
+}

@@ -1,0 +1,90 @@
+package fleet
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// staleFor is how long a read may go on showing the past (I3). Nothing is
+// concluded from the absence of a change that is younger than this.
+const staleFor = 30 * time.Second
+
+// A Duration is written "90m" or "1h30m" in JSON, or as a number of seconds.
+type Duration time.Duration
+
+// MarshalJSON implements json.Marshaler.
+func (d Duration) MarshalJSON() ([]byte, error) { return json.Marshal(time.Duration(d).String()) }
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (d *Duration) UnmarshalJSON(data []byte) error {
+	text := string(data)
+	if text == "null" {
+		return nil
+	}
+	if !strings.HasPrefix(text, `"`) {
+		text += "s"
+	}
+	parsed, err := time.ParseDuration(strings.Trim(text, `"`))
+	if err != nil {
+		return fmt.Errorf(`%s is not a duration such as "90m" or "1h30m"`, data)
+	}
+	*d = Duration(parsed)
+	return nil
+}
+
+// D is the duration as the standard library has it.
+func (d Duration) D() time.Duration { return time.Duration(d) }
+
+func (d Duration) String() string { return Span(d.D()) }
+
+// Timing is how long an operation waits, and how often it looks.
+type Timing struct {
+	// Timeout bounds each wait, not the whole.
+	Timeout      Duration `json:"timeout"`
+	Settle       Duration `json:"settle"`
+	Poll         Duration `json:"poll"`
+	BootTimeout  Duration `json:"bootTimeout"`
+	DrainTimeout Duration `json:"drainTimeout"`
+}
+
+// DefaultTiming is the timing of an operation that states none. A deployed
+// one polls less often, since each look is paid for.
+func DefaultTiming(deployed bool) Timing {
+	timing := Timing{
+		Timeout:      Duration(6 * time.Hour),
+		Settle:       Duration(3 * time.Minute),
+		Poll:         Duration(15 * time.Second),
+		BootTimeout:  Duration(40 * time.Minute),
+		DrainTimeout: Duration(4 * time.Hour),
+	}
+	if deployed {
+		timing.Poll = Duration(30 * time.Second)
+	}
+	return timing
+}
+
+// Validate checks that each duration is usable.
+func (t Timing) Validate() error {
+	const longest = 30 * 24 * time.Hour
+	for _, setting := range []struct {
+		name  string
+		value Duration
+		least time.Duration
+	}{
+		{"timeout", t.Timeout, time.Millisecond},
+		{"settle", t.Settle, 0},
+		{"poll", t.Poll, time.Millisecond},
+		{"boot-timeout", t.BootTimeout, time.Millisecond},
+		{"drain-timeout", t.DrainTimeout, time.Millisecond},
+	} {
+		if setting.value.D() < setting.least || setting.value.D() > longest {
+			return Errorf(InvalidInput, "--%s is %s: it must be from %s to 720h.", setting.name, setting.value.D(), setting.least)
+		}
+	}
+	return nil
+}
+
+// soon is the pause before looking for the effect of a call that acts at once.
+func (t Timing) soon() time.Duration { return min(t.Poll.D(), 3*time.Second) }

@@ -1,0 +1,97 @@
+// Package lambdas assembles the stack's functions. The mains in functions/ and
+// the simulator both get their handlers here.
+package lambdas
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+
+	"github.com/aws/aws-lambda-go/lambda"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awsconfig "github.com/aws/aws-sdk-go-v2/config"
+
+	"github.com/macwarden/macwarden/internal/clock"
+	"github.com/macwarden/macwarden/internal/cloud"
+	"github.com/macwarden/macwarden/internal/events"
+	"github.com/macwarden/macwarden/internal/steps"
+	"github.com/macwarden/macwarden/internal/store"
+	"github.com/macwarden/macwarden/internal/wiring"
+)
+
+// A Handler takes an event and answers, both in JSON.
+type Handler func(ctx context.Context, event []byte) ([]byte, error)
+
+// Invoke implements lambda.Handler.
+func (h Handler) Invoke(ctx context.Context, event []byte) ([]byte, error) { return h(ctx, event) }
+
+// An Environment is the world as a function finds it.
+type Environment struct {
+	AWS    aws.Config
+	Clock  clock.Clock
+	Random io.Reader
+	Getenv func(key string) string
+	Log    io.Writer
+}
+
+// Main runs the function of that name in wiring, in Lambda.
+func Main(name string) {
+	config, err := awsconfig.LoadDefaultConfig(context.Background())
+	var handler Handler
+	if err == nil {
+		handler, err = New(name, Environment{AWS: config, Clock: clock.Real{}, Random: rand.Reader, Getenv: os.Getenv, Log: os.Stdout})
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "%s cannot start: %v\n", name, err)
+		os.Exit(1)
+	}
+	lambda.Start(handler)
+}
+
+// New returns the handler of the function of that name in wiring.
+func New(name string, env Environment) (Handler, error) {
+	description, err := wiring.ParseStack(env.Getenv(wiring.StackVariable))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", wiring.StackVariable, err)
+	}
+	account := cloud.New(env.AWS, env.Clock)
+	stack := account.Stack(description)
+	records := store.New(store.NewDynamo(stack.Dynamo(), stack.Table, env.Clock))
+	announcer := &events.Announcer{Stack: stack, Store: records, Clock: env.Clock, Log: slog.New(slog.NewJSONHandler(env.Log, nil))}
+	warden := &events.Warden{Announcer: announcer, Steps: &steps.Steps{
+		Cloud: account, Store: records, Clock: env.Clock, Random: env.Random, Config: stack.Config, Stack: stack, Announcer: announcer,
+	}}
+
+	nothing := []byte("null")
+	switch name {
+	case wiring.Watcher:
+		return func(ctx context.Context, _ []byte) ([]byte, error) { return nothing, warden.Sweep(ctx) }, nil
+	case wiring.Dispatcher:
+		return func(ctx context.Context, event []byte) ([]byte, error) { return nothing, warden.Dispatch(ctx, event) }, nil
+	}
+	for _, machine := range wiring.Machines {
+		if machine.Function == name {
+			return Tasks(warden.Steps, machine.Name), nil
+		}
+	}
+	return nil, fmt.Errorf("there is no function %q", name)
+}
+
+// Tasks is the handler that serves a state machine's tasks, on either engine.
+func Tasks(s *steps.Steps, machine string) Handler {
+	return func(ctx context.Context, event []byte) ([]byte, error) {
+		var task steps.Task
+		if err := json.Unmarshal(event, &task); err != nil {
+			return nil, fmt.Errorf("the event is not a task of the %s state machine: %w", machine, err)
+		}
+		result, err := s.Handle(ctx, machine, task)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(result)
+	}
+}

@@ -1,0 +1,85 @@
+package steps
+
+import (
+	"context"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+)
+
+// mostRounds bounds the calls of one task, which has a Lambda's time to run in.
+const mostRounds = 40
+
+// drive advances jobs until each is done, waits, or is no longer active, and
+// returns the last decision for each. A round reads once and writes the record
+// once, however many jobs there are.
+func (s *Steps) drive(ctx context.Context, op *fleet.Operation, jobs []*fleet.Job, active func(*fleet.Job) bool) ([]fleet.Decision, error) {
+	decisions := make([]fleet.Decision, len(jobs))
+	for range mostRounds {
+		var due []int
+		var needs fleet.Needs
+		for i, job := range jobs {
+			if !job.Done() && !decisions[i].Waits() && active(job) {
+				due = append(due, i)
+				needs.Add(job.Needs())
+			}
+		}
+		if len(due) == 0 {
+			return decisions, nil
+		}
+		seen, err := s.look(ctx, op, needs)
+		if err != nil {
+			return nil, err
+		}
+		var acting []int
+		for _, i := range due {
+			decisions[i] = fleet.Advance(jobs[i], seen, op.Timing, op.WindDown, s.Clock.Now())
+			op.Record(jobs[i].News()...)
+			if decisions[i].Do != nil {
+				acting = append(acting, i)
+			}
+		}
+		if len(acting) > 0 {
+			if err := s.save(ctx, op); err != nil {
+				return nil, err
+			}
+		}
+		for _, i := range acting {
+			outcome, err := s.perform(ctx, op, decisions[i].Do)
+			if err != nil {
+				return nil, err
+			}
+			decisions[i].Then(outcome)
+			op.Record(jobs[i].News()...)
+		}
+	}
+	for i := range decisions {
+		decisions[i] = s.pause(op.Timing.Poll.D())
+	}
+	return decisions, nil
+}
+
+func (s *Steps) look(ctx context.Context, op *fleet.Operation, needs fleet.Needs) (fleet.Sight, error) {
+	seen, err := s.Cloud.Look(ctx, needs)
+	if err == nil && needs.Hosts {
+		seen.Hosts, err = s.WatchHosts(ctx, op.Timing.Settle.D())
+	}
+	return seen, err
+}
+
+// perform makes a change: in AWS or, for the actions that involve other operations, in the store.
+func (s *Steps) perform(ctx context.Context, op *fleet.Operation, action fleet.Action) (fleet.Outcome, error) {
+	switch action := action.(type) {
+	case fleet.ClaimHost:
+		refusal, err := s.claim(ctx, op.ID, action.Host)
+		return fleet.Outcome{Refusal: refusal}, err
+	case fleet.ReplaceHost:
+		hosts, err := s.ViewHosts(ctx, op.Timing.Settle.D())
+		if err != nil {
+			return fleet.Outcome{}, err
+		}
+		outcome, _, err := s.ReplaceHost(ctx, action.Host, hosts)
+		return outcome, err
+	default:
+		return s.Cloud.Perform(ctx, action)
+	}
+}

@@ -1,0 +1,243 @@
+package steps
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+)
+
+// Plan runs every check of a relaunch, start or park, and changes nothing.
+// With rehearse it also asks EC2 whether the present caller may make the calls.
+func (s *Steps) Plan(ctx context.Context, op *fleet.Operation, rehearse bool) (*fleet.Job, error) {
+	survey, err := s.survey(ctx, op)
+	if err != nil {
+		return nil, err
+	}
+	job, problem := fleet.PlanJob(op, survey, s.Clock.Now())
+	if problem != nil {
+		return nil, problem
+	}
+	if job.Strategy != fleet.Move && job.Strategy != "" {
+		if problem := s.allowImage(survey.Image); problem != nil {
+			return nil, problem
+		}
+	}
+	if problem := cmp.Or(s.allowDocuments(job.Documents), s.allowResourceGroup(job.Old.Placement.ResourceGroup, job.MovesHosts())); problem != nil {
+		return nil, problem
+	}
+	if !rehearse {
+		return job, nil
+	}
+	if err := s.rehearse(ctx, job.Rehearsal(), op.Target); err != nil {
+		return nil, err
+	}
+	if job.MayReplace {
+		err := s.rehearse(ctx, job.FallbackRehearsal(), op.Target)
+		if _, denied := fleet.AsError(err); !denied {
+			return job, err
+		}
+		job.MayReplace = false
+	}
+	return job, nil
+}
+
+func (s *Steps) rehearse(ctx context.Context, actions []fleet.Action, target string) error {
+	var calls []string
+	var first *fleet.Refusal
+	for _, action := range actions {
+		refusal, err := s.Cloud.Rehearse(ctx, action)
+		if err != nil {
+			return err
+		}
+		if refusal != nil && !slices.Contains(calls, "ec2:"+refusal.Call) {
+			calls, first = append(calls, "ec2:"+refusal.Call), cmp.Or(first, refusal)
+		}
+	}
+	if first == nil {
+		return nil
+	}
+	advice := "Grant that, and try again."
+	if slices.Contains(calls, "ec2:RunInstances") {
+		advice = "A launch also needs iam:PassRole for the instance's role."
+		if s.deployed() {
+			advice = "If the instance has a role, add its ARN to allow.roles in macwarden.yaml."
+		}
+	}
+	return fleet.Errorf(fleet.Denied, "The work on %s needs %s, which a dry run shows to be denied (%s). %s", target, fleet.List(calls), first.Message, advice)
+}
+
+// Target reads the instance that an operation is about.
+func (s *Steps) Target(ctx context.Context, id fleet.InstanceID) (fleet.Instance, error) {
+	instances, err := s.Cloud.Instances(ctx, id)
+	instance, listed := instances[id]
+	if err != nil {
+		return instance, err
+	}
+	if !listed {
+		return instance, fleet.Errorf(fleet.NotFound, "There is no instance %s in %s. Check --region and --profile.", id, s.Cloud.Region)
+	}
+	return instance, s.dropSpentTag(ctx, instance.Tags)
+}
+
+// dropSpentTag ignores the tag of an operation that is known to have ended; a
+// read can still show it (I3).
+func (s *Steps) dropSpentTag(ctx context.Context, tags fleet.Tags) error {
+	if tags.Operation().Validate() != nil {
+		return nil
+	}
+	op, err := s.Store.Operation(ctx, tags.Operation())
+	if op != nil && !op.Running() {
+		delete(tags, fleet.TagOperation)
+	}
+	return err
+}
+
+func (s *Steps) spec(ctx context.Context, op *fleet.Operation) (fleet.Spec, error) {
+	if saved := op.Relaunch.Saved; saved != nil {
+		return *saved, nil
+	}
+	instance, err := s.Target(ctx, op.Relaunch.Request.Instance)
+	if err != nil {
+		return fleet.Spec{}, err
+	}
+	if problem := fleet.CheckTarget(op, instance, s.deployed()); problem != nil {
+		return fleet.Spec{}, problem
+	}
+	return s.Cloud.Spec(ctx, instance)
+}
+
+func (s *Steps) survey(ctx context.Context, op *fleet.Operation) (survey fleet.Survey, err error) {
+	request := op.Relaunch.Request
+	if survey.Spec, err = s.spec(ctx, op); err != nil {
+		return survey, err
+	}
+	spec := survey.Spec
+	survey.Deployed = s.deployed()
+	survey.Type = fleet.TypeInfo{Name: cmp.Or(request.Type, spec.Type), Architectures: []string{spec.Architecture}, Zones: []string{spec.Placement.Zone}}
+	if survey.Type.Name != spec.Type || request.MaxNewHosts > 0 {
+		if survey.Type, err = s.Cloud.Type(ctx, survey.Type.Name); err != nil {
+			return survey, err
+		}
+	}
+	if op.Kind == fleet.KindRelaunch {
+		if err := s.surveyImages(ctx, request, &survey); err != nil {
+			return survey, err
+		}
+	}
+	if !spec.OnHost() && !fleet.IsMac(survey.Type.Name) {
+		return survey, nil
+	}
+	return survey, s.surveyHosts(ctx, op, &survey)
+}
+
+func (s *Steps) surveyImages(ctx context.Context, request fleet.RelaunchRequest, survey *fleet.Survey) (err error) {
+	if survey.OldImage, err = s.Cloud.Image(ctx, survey.Spec.Image); err != nil {
+		return err
+	}
+	survey.Image = survey.OldImage
+	if request.Image != "" {
+		id, err := s.resolveImage(ctx, request.Image)
+		if err != nil {
+			return err
+		}
+		if id != survey.Spec.Image {
+			survey.Image, err = s.image(ctx, id)
+			return err
+		}
+	}
+	if request.Type == "" && survey.Spec.State == fleet.Running && (request.Strategy == "" || request.Strategy == fleet.Auto || request.Strategy == fleet.Swap) {
+		survey.Swapped, err = s.Cloud.Swapped(ctx, survey.Spec.ID)
+	}
+	return err
+}
+
+func (s *Steps) resolveImage(ctx context.Context, reference string) (fleet.ImageID, error) {
+	if name, isParameter := strings.CutPrefix(reference, fleet.ParameterPrefix); isParameter && s.deployed() && !s.Config.AllowsImageParameter(name) {
+		return "", notAllowed("the SSM parameter", name, "imageParameters")
+	}
+	return s.Cloud.ResolveImage(ctx, reference)
+}
+
+// image reads an image that has to exist.
+func (s *Steps) image(ctx context.Context, id fleet.ImageID) (*fleet.Image, error) {
+	image, err := s.Cloud.Image(ctx, id)
+	if err == nil && image == nil {
+		return nil, fleet.Errorf(fleet.NotFound, "There is no image %s in %s that this account can use. An image belongs to one Region.", id, s.Cloud.Region)
+	}
+	return image, err
+}
+
+func (s *Steps) surveyHosts(ctx context.Context, op *fleet.Operation, survey *fleet.Survey) (err error) {
+	spec, request := survey.Spec, op.Relaunch.Request
+	if survey.Hosts, err = s.ViewHosts(ctx, op.Timing.Settle.D()); err != nil {
+		return err
+	}
+	if group := spec.Placement.ResourceGroup; group != "" {
+		if survey.Members, err = s.Cloud.ResourceGroupHosts(ctx, group); err != nil {
+			return err
+		}
+	}
+	if request.Strategy == fleet.Surge {
+		if survey.Subnets, err = s.Cloud.Subnets(ctx, spec.VPC); err != nil {
+			return err
+		}
+	}
+	var occupants []fleet.InstanceID
+	for _, host := range survey.Candidates(request.All()) {
+		occupants = append(occupants, host.Instances...)
+	}
+	instances, err := s.Cloud.Instances(ctx, slices.DeleteFunc(occupants, func(id fleet.InstanceID) bool { return id == spec.ID })...)
+	if err != nil {
+		return err
+	}
+	survey.Occupants = map[fleet.InstanceID]fleet.InstanceState{}
+	for id, instance := range instances {
+		survey.Occupants[id] = instance.State
+	}
+	if survey.Firmware, err = s.firmware(ctx, survey.Image, survey.Type.Name); err != nil {
+		return err
+	}
+	image := spec.Image
+	if survey.Image != nil {
+		image = survey.Image.ID
+	}
+	survey.Avoid, err = s.Suspects(ctx, image)
+	return err
+}
+
+// firmware is read only where there is a macOS version to hold against it.
+func (s *Steps) firmware(ctx context.Context, image *fleet.Image, instanceType string) (map[fleet.HostID]fleet.Firmware, error) {
+	if image == nil || image.MacOS() == "" || !fleet.IsMac(instanceType) {
+		return nil, nil
+	}
+	return s.Cloud.Firmware(ctx, instanceType)
+}
+
+// Suspects lists the hosts on which an image has failed although it boots elsewhere (H6).
+func (s *Steps) Suspects(ctx context.Context, image fleet.ImageID) ([]fleet.HostID, error) {
+	row, err := s.Store.Boots.Get(ctx, string(image))
+	boots := row.Value
+	if err != nil || len(boots.Failed) == 0 || len(boots.Passed) > 0 {
+		return boots.Suspects(), err
+	}
+	// An instance that somebody else launched from it is proof too.
+	others, err := s.Cloud.InstancesRunning(ctx, image)
+	if err != nil {
+		return nil, err
+	}
+	var ids []fleet.InstanceID
+	for _, other := range others {
+		if other.Image == image && !slices.Contains(boots.Failed, other.Placement.Host) {
+			ids = append(ids, other.ID)
+		}
+	}
+	health, err := s.Cloud.Health(ctx, ids...)
+	if slices.ContainsFunc(ids, func(id fleet.InstanceID) bool { return health[id] == fleet.Passing }) {
+		return boots.Failed, err
+	}
+	return nil, err
+}
+

@@ -1,0 +1,110 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+)
+
+// A Store is a Backend with a typed table for each kind of item.
+type Store struct {
+	// Locks name the running operation on each target. Every running operation has one.
+	Locks Table[Lock]
+	// Latest names the last operation on each target that got past its checks.
+	Latest Table[fleet.OperationID]
+	// Cancellations ask operations to wind down. They are kept apart from the
+	// record, which only its own execution writes.
+	Cancellations Table[time.Time]
+	// Claims name the operation that is counting on each host.
+	Claims    Table[fleet.OperationID]
+	Waiters   Table[fleet.Waiter]
+	Sightings Table[fleet.Sighting]
+	// Wards are by instance id, Loans by resource group, Budgets by pool and Boots by image.
+	Wards   Table[fleet.Ward]
+	Loans   Table[fleet.Loan]
+	Budgets Table[fleet.Budget]
+	Boots   Table[fleet.Boots]
+	// Switches hold since when each has been on.
+	Switches Table[time.Time]
+	// Notices hold when each was given, so that people are told a thing once.
+	Notices Table[time.Time]
+
+	operations Table[fleet.Operation]
+}
+
+// PauseSwitch holds back all work that nobody asked for.
+const PauseSwitch = "pause"
+
+// A Lock keeps other operations off a target.
+type Lock struct {
+	Operation fleet.OperationID `json:"operationId"`
+	Kind      fleet.Kind        `json:"kind"`
+	Target    string            `json:"target"`
+}
+
+// New gives a backend's items their types. The kinds' names are part of the stored format.
+func New(backend Backend) *Store {
+	return &Store{
+		Locks:         Table[Lock]{backend, "lock"},
+		Latest:        Table[fleet.OperationID]{backend, "latest"},
+		Cancellations: Table[time.Time]{backend, "cancellation"},
+		Claims:        Table[fleet.OperationID]{backend, "claim"},
+		Waiters:       Table[fleet.Waiter]{backend, "waiter"},
+		Sightings:     Table[fleet.Sighting]{backend, "sighting"},
+		Wards:         Table[fleet.Ward]{backend, "ward"},
+		Loans:         Table[fleet.Loan]{backend, "loan"},
+		Budgets:       Table[fleet.Budget]{backend, "budget"},
+		Boots:         Table[fleet.Boots]{backend, "boots"},
+		Switches:      Table[time.Time]{backend, "switch"},
+		Notices:       Table[time.Time]{backend, "notice"},
+		operations:    Table[fleet.Operation]{backend, "operation"},
+	}
+}
+
+// WithPrivateWatch returns the store with its waiters and sightings in memory.
+// On a laptop each process has a watcher of its own, which can wake only its
+// own execution, and whose sightings mean nothing after it has gone.
+func (s Store) WithPrivateWatch() *Store {
+	private := New(NewMemory())
+	s.Waiters, s.Sightings = private.Waiters, private.Sightings
+	return &s
+}
+
+// Operation reads a record; nil if there is none.
+func (s *Store) Operation(ctx context.Context, id fleet.OperationID) (*fleet.Operation, error) {
+	row, err := s.operations.Get(ctx, string(id))
+	if err != nil || !row.Exists() {
+		return nil, err
+	}
+	row.Value.Revision = row.Revision
+	return &row.Value, nil
+}
+
+// Operations reads every record.
+func (s *Store) Operations(ctx context.Context) ([]*fleet.Operation, error) {
+	rows, err := s.operations.List(ctx)
+	operations := make([]*fleet.Operation, len(rows))
+	for i, row := range rows {
+		row.Value.Revision = row.Revision
+		operations[i] = &row.Value
+	}
+	return operations, err
+}
+
+// Save writes a record, unless someone else has since it was read.
+func (s *Store) Save(ctx context.Context, op *fleet.Operation, now time.Time) error {
+	op.Updated = now
+	row := Row[fleet.Operation]{Key: string(op.ID), Revision: op.Revision, Value: *op, Expires: op.Expires()}
+	if err := s.operations.Put(ctx, &row); err != nil {
+		return fmt.Errorf("saving the record of operation %s: %w", op.ID, err)
+	}
+	op.Revision = row.Revision
+	return nil
+}
+
+// Discard deletes the record of an operation that never began.
+func (s *Store) Discard(ctx context.Context, op *fleet.Operation) error {
+	return s.operations.Delete(ctx, Row[fleet.Operation]{Key: string(op.ID), Revision: op.Revision})
+}

@@ -1,0 +1,121 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+)
+
+// A Table is the items of one kind.
+type Table[Value any] struct {
+	backend Backend
+	kind    Kind
+}
+
+// A Row is an item, decoded.
+type Row[Value any] struct {
+	Key      string
+	Revision string
+	Value    Value
+	Expires  time.Time
+}
+
+// Exists reports whether the row was found in the store.
+func (r Row[Value]) Exists() bool { return r.Revision != "" }
+
+func (t Table[Value]) decode(item Item) (Row[Value], error) {
+	row := Row[Value]{Key: item.Key, Revision: item.Revision, Expires: item.Expires}
+	if json.Unmarshal(item.Body, &row.Value) != nil {
+		// The decoder's own message can quote the item, which may hold user data.
+		return row, fleet.Errorf(fleet.Failed, "The stored %s %q is damaged, and was left as it is.", t.kind, item.Key)
+	}
+	return row, nil
+}
+
+// Get reads a row. One that does not exist has its key and a zero value, ready to be Put.
+func (t Table[Value]) Get(ctx context.Context, key string) (Row[Value], error) {
+	item, err := t.backend.Get(ctx, t.kind, key)
+	if errors.Is(err, ErrNotFound) {
+		return Row[Value]{Key: key}, nil
+	}
+	if err != nil {
+		return Row[Value]{}, err
+	}
+	return t.decode(item)
+}
+
+// List reads every row, in order of key.
+func (t Table[Value]) List(ctx context.Context) ([]Row[Value], error) {
+	items, err := t.backend.List(ctx, t.kind)
+	if err != nil {
+		return nil, err
+	}
+	rows := make([]Row[Value], len(items))
+	for i, item := range items {
+		if rows[i], err = t.decode(item); err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
+// Put writes a row and updates its revision, or returns ErrConflict.
+func (t Table[Value]) Put(ctx context.Context, row *Row[Value]) error {
+	body, err := json.Marshal(row.Value)
+	if err != nil {
+		return err
+	}
+	revision, err := t.backend.Put(ctx, Item{Kind: t.kind, Key: row.Key, Revision: row.Revision, Body: body, Expires: row.Expires})
+	if err == nil {
+		row.Revision = revision
+	}
+	return err
+}
+
+// Delete removes a row as it was read. One that has since been rewritten
+// belongs to its new writer, and stays.
+func (t Table[Value]) Delete(ctx context.Context, row Row[Value]) error {
+	if !row.Exists() {
+		return nil
+	}
+	if err := t.backend.Delete(ctx, t.kind, row.Key, row.Revision); !errors.Is(err, ErrConflict) {
+		return err
+	}
+	return nil
+}
+
+// Remove deletes whatever a key holds.
+func (t Table[Value]) Remove(ctx context.Context, key string) error {
+	row, err := t.Get(ctx, key)
+	if err != nil {
+		return err
+	}
+	return t.Delete(ctx, row)
+}
+
+// Update reads a row, lets change alter it, and writes it if change returns
+// true. It begins again if another writer came between.
+func (t Table[Value]) Update(ctx context.Context, key string, change func(*Row[Value]) bool) (Row[Value], error) {
+	const mostTries = 20
+	for try := 1; ; try++ {
+		row, err := t.Get(ctx, key)
+		if err != nil || !change(&row) {
+			return row, err
+		}
+		if err := t.Put(ctx, &row); !errors.Is(err, ErrConflict) || try == mostTries {
+			return row, err
+		}
+	}
+}
+
+// Set writes a value over whatever a key holds.
+func (t Table[Value]) Set(ctx context.Context, key string, value Value, expires time.Time) error {
+	_, err := t.Update(ctx, key, func(row *Row[Value]) bool {
+		row.Value, row.Expires = value, expires
+		return true
+	})
+	return err
+}
