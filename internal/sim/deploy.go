@@ -15,6 +15,7 @@ import (
 	"github.com/macwarden/macwarden/internal/sim/wire"
 	"github.com/macwarden/macwarden/internal/store"
 	"github.com/macwarden/macwarden/internal/wiring"
+	"github.com/macwarden/macwarden/statemachines"
 )
 
 // A deployment is the deployed stack, plugged into a World.
@@ -28,14 +29,18 @@ type deployment struct {
 // deploy returns once the watcher has had its first look, as it has long before
 // anything happens in a real account.
 func deploy(w *World) (*deployment, error) {
-	if w.Product == nil || w.run.options.Definition == nil {
-		return nil, errors.New("this simulation has no product or no state machines")
+	if w.Product == nil {
+		return nil, errors.New("this simulation has no product")
 	}
 	d := &deployment{world: w, newest: map[string]string{}}
+	definition := w.run.options.Definition
+	if definition == nil {
+		definition = statemachines.Definition
+	}
 	var err error
 	d.Stack, err = stack.Deploy(stack.Options{
 		Time: w.Time, Server: w.Server, Random: w.Random, Region: w.Scenario.Region(), Account: account.ID,
-		Config: allowingTheRest(w.Scenario.Config), Definition: w.run.options.Definition, ColdStart: d.coldStart,
+		Config: allowingTheRest(w.Scenario.Config), Definition: definition, ColdStart: d.coldStart,
 		EventDelay: time.Duration(w.Scenario.Timings.Stale), DropEvents: w.Scenario.Faults.DropEvents, DuplicateEvents: w.Scenario.Faults.DuplicateEvents,
 		Inspect: w.Account.CheckForUserData, Announced: d.announced, History: w.run.options.History,
 	})

@@ -28,7 +28,7 @@ const (
 // Options are what a run needs besides its scenario.
 type Options struct {
 	Product Product
-	// Definition gives the deployed stack its state machines.
+	// Definition, if set, gives the deployed stack other state machines than ours.
 	Definition func(machine string) ([]byte, error)
 	// History, if set, hears each event of the deployed stack's executions.
 	History func(machine, execution string, event engine.Event)
