@@ -28,7 +28,8 @@ demo: ## relaunch a Mac in a simulated account
 test: $(node_tools) ## unit tests, scenarios, and the state machines' syntax
 	@for file in statemachines/*.asl.json; do \
 		echo "asl-validator $$file"; \
-		$(tools)/node/node_modules/.bin/asl-validator --json-path "$$file" || exit 1; \
+		sed 's/$${Partition}/aws/g' "$$file" >$(tools)/definition.json && \
+			$(tools)/node/node_modules/.bin/asl-validator --json-path $(tools)/definition.json || exit 1; \
 	done
 	@$(offline) go test -timeout 20m ./...
 
