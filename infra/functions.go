@@ -1,0 +1,89 @@
+package infra
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awslogs"
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/macwarden/macwarden/internal/config"
+	"github.com/macwarden/macwarden/internal/wiring"
+)
+
+func (w *Warden) applyBoundary() {
+	boundary, id := w.config.PermissionsBoundary, new("Boundary")
+	switch {
+	case strings.HasPrefix(boundary, "arn:"):
+		awsiam.PermissionsBoundary_Of(w.Construct).Apply(awsiam.ManagedPolicy_FromManagedPolicyArn(w.Construct, id, &boundary))
+	case boundary != "":
+		awsiam.PermissionsBoundary_Of(w.Construct).Apply(awsiam.ManagedPolicy_FromManagedPolicyName(w.Construct, id, &boundary))
+	}
+}
+
+// newRole takes the whole policy at once. Callers hand the role on
+// WithoutPolicyUpdates, so that the CDK grants nothing that wiring does not list.
+func newRole(scope constructs.Construct, service string, policy wiring.Policy) awsiam.Role {
+	return awsiam.NewRole(scope, new("Role"), &awsiam.RoleProps{
+		AssumedBy:      awsiam.NewServicePrincipal(&service, nil),
+		InlinePolicies: &map[string]awsiam.PolicyDocument{"macwarden": awsiam.PolicyDocument_FromJson(asObject(policy))},
+	})
+}
+
+func (w *Warden) addFunctions() error {
+	folders, err := buildFunctions(w.Construct)
+	if err != nil {
+		return err
+	}
+	for _, function := range wiring.Functions {
+		w.addFunction(function, folders[function.Name])
+	}
+	return nil
+}
+
+func (w *Warden) addFunction(function wiring.Function, folder string) {
+	scope, name := constructs.NewConstruct(w.Construct, &function.Name), wiring.NamePrefix+function.Name
+	logs := w.newLogGroup(scope, "/aws/lambda/"+name)
+	role := newRole(scope, "lambda.amazonaws.com", append(function.Policy(w.description), wiring.Statement{
+		Sid: "WriteItsLog", Actions: []string{"logs:CreateLogStream", "logs:PutLogEvents"}, Resources: []string{*logs.LogGroupArn()},
+	}))
+	explainWildcards(role)
+	props := &awslambda.FunctionProps{
+		FunctionName: &name,
+		Description:  &function.Description,
+		Runtime:      awslambda.Runtime_PROVIDED_AL2023(),
+		Architecture: awslambda.Architecture_ARM_64(),
+		Handler:      new(executable),
+		Code:         awslambda.Code_FromAsset(&folder, nil),
+		MemorySize:   new(float64(function.MemoryMiB)),
+		Timeout:      awscdk.Duration_Seconds(new(function.Timeout.Seconds())),
+		Role:         role.WithoutPolicyUpdates(nil),
+		LogGroup:     logs,
+		Environment:  &map[string]*string{wiring.StackVariable: new(w.description.JSON())},
+	}
+	if i := slices.IndexFunc(wiring.Rules, func(r wiring.Rule) bool { return r.Function == function.Name }); i >= 0 {
+		rule := wiring.Rules[i]
+		props.RetryAttempts, props.MaxEventAge = new(float64(rule.Retries())), maxEventAge(rule)
+		if rule.Retries() > 0 {
+			props.DeadLetterQueue = w.DeadLetters
+		}
+	}
+	w.Functions[function.Name] = awslambda.NewFunction(scope, new("Function"), props)
+}
+
+func (w *Warden) newLogGroup(scope constructs.Construct, name string) awslogs.LogGroup {
+	logs := awslogs.NewLogGroup(scope, new("Logs"), &awslogs.LogGroupProps{
+		LogGroupName:  &name,
+		EncryptionKey: w.key,
+		// A group that was left behind would block the next deployment by its name.
+		RemovalPolicy: awscdk.RemovalPolicy_DESTROY,
+	})
+	// The construct takes only an enumeration, and the configuration has days.
+	days := cmp.Or(w.config.LogRetentionDays, config.DefaultLogRetentionDays)
+	logs.Node().DefaultChild().(awslogs.CfnLogGroup).SetRetentionInDays(new(float64(days)))
+	return logs
+}

@@ -1,0 +1,148 @@
+// Package infra is macwarden's public API: AWS CDK constructs in Go. Warden is
+// the stack that runs macwarden unattended.
+package infra
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsdynamodb"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awssns"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsssm"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsstepfunctions"
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/macwarden/macwarden/internal/config"
+	"github.com/macwarden/macwarden/internal/wiring"
+)
+
+// The configuration's types, for those who write it in Go instead of YAML.
+type (
+	Config = config.Config
+	Allow  = config.Allow
+	Pool   = config.Pool
+	Prices = config.Prices
+	Notify = config.Notify
+)
+
+// LoadConfig reads and validates a macwarden.yaml.
+func LoadConfig(path string) (Config, error) { return config.Load(path) }
+
+// WardenProps configures a Warden. The zero value is valid.
+type WardenProps struct {
+	Config Config
+}
+
+// A Warden is the watcher, the dispatcher and the state machines, with their
+// records, rules, alarms and dashboard. Its parts have fixed names, so an
+// account can have one in each Region. It owns no instance and no host.
+type Warden struct {
+	constructs.Construct
+
+	// Table holds operation records. It outlives the stack.
+	Table awsdynamodb.Table
+	// Topic gets failures and alarms.
+	Topic awssns.Topic
+	// DeadLetters gets the events that could not be handled.
+	DeadLetters awssqs.Queue
+	// Functions and StateMachines are by short name, such as "watcher" and "relaunch".
+	Functions     map[string]awslambda.Function
+	StateMachines map[string]awsstepfunctions.StateMachine
+
+	config      Config
+	key         awskms.IKey
+	description wiring.Stack
+}
+
+// maxConfigBytes leaves room for the ARNs in the 4 KB that a Lambda's
+// environment, and a standard SSM parameter, can hold.
+const maxConfigBytes = 3400
+
+// NewWarden adds a Warden to scope. It compiles the Lambda functions with the
+// go command, unless the CDK says that this stack's assets are not needed.
+func NewWarden(scope constructs.Construct, id string, props WardenProps) (*Warden, error) {
+	if err := checkConfig(props.Config); err != nil {
+		return nil, err
+	}
+	w := &Warden{
+		Construct:     constructs.NewConstruct(scope, &id),
+		Functions:     map[string]awslambda.Function{},
+		StateMachines: map[string]awsstepfunctions.StateMachine{},
+		config:        props.Config,
+	}
+	if w.config.KMSKeyARN != "" {
+		w.key = awskms.Key_FromKeyArn(w.Construct, new("Key"), &w.config.KMSKeyARN)
+	}
+	w.applyBoundary()
+	w.addTable()
+	w.addTopic()
+	w.addDeadLetters()
+	w.describe()
+	if err := w.addFunctions(); err != nil {
+		return nil, err
+	}
+	if err := w.addStateMachines(); err != nil {
+		return nil, err
+	}
+	w.addRules()
+	w.addDashboard(w.addAlarms())
+	w.publishDescription()
+	return w, nil
+}
+
+func checkConfig(c Config) error {
+	if err := c.Validate(); err != nil {
+		return err
+	}
+	text, err := json.Marshal(c)
+	if err != nil {
+		return fmt.Errorf("the configuration: %w", err)
+	}
+	if len(text) > maxConfigBytes {
+		return fmt.Errorf("the configuration takes %d bytes as JSON, and a Lambda's environment has room for %d; shorten the lists under allow with * wildcards", len(text), maxConfigBytes)
+	}
+	return nil
+}
+
+func (w *Warden) describe() {
+	stack := awscdk.Stack_Of(w.Construct)
+	w.description = wiring.Stack{
+		Format: wiring.StackFormat, Region: *stack.Region(), Account: *stack.Account(), Partition: *stack.Partition(),
+		Table: *w.Table.TableName(), TopicARN: *w.Topic.TopicArn(), DeadLetterQueueURL: *w.DeadLetters.QueueUrl(),
+		Config: w.config,
+	}
+}
+
+// publishDescription comes last, and goes first, so that the command never
+// finds a stack whose state machines are missing.
+func (w *Warden) publishDescription() {
+	parameter := awsssm.NewStringParameter(w.Construct, new("Description"), &awsssm.StringParameterProps{
+		ParameterName: new(wiring.StackParameter),
+		Description:   new("How the macwarden command finds the deployed stack"),
+		StringValue:   new(w.description.JSON()),
+	})
+	w.afterStateMachines(parameter)
+}
+
+func (w *Warden) afterStateMachines(construct constructs.Construct) {
+	for _, machine := range wiring.Machines {
+		construct.Node().AddDependency(w.StateMachines[machine.Name])
+	}
+}
+
+// asObject turns one of wiring's documents into the untyped form that jsii takes.
+func asObject(document any) *map[string]any {
+	var object map[string]any
+	text, err := json.Marshal(document)
+	if err == nil {
+		err = json.Unmarshal(text, &object)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("infra: %T is not a JSON object: %v", document, err))
+	}
+	return &object
+}
