@@ -9,8 +9,12 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/aws/aws-sdk-go-v2/service/resourcegroups"
+	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	"github.com/aws/smithy-go"
 
 	"github.com/macwarden/macwarden/internal/scenario"
@@ -208,4 +212,71 @@ func (s *session) setDeletion(id string, value bool) {
 			Attachment:         &types.NetworkInterfaceAttachmentChanges{AttachmentId: n.Attachment.AttachmentId, DeleteOnTermination: &value},
 		}))
 	}
+}
+
+func successorOn(host string) *ec2.RunInstancesInput {
+	in := launchOn(host)
+	in.TagSpecifications = []types.TagSpecification{{ResourceType: "instance", Tags: []types.Tag{{Key: new("macwarden:operation"), Value: new("op")}}}}
+	return in
+}
+
+func (s *session) untag(id, key string) {
+	must(s.ec2.DeleteTags(s.ctx, &ec2.DeleteTagsInput{Resources: []string{id}, Tags: []types.Tag{{Key: &key}}}))
+}
+
+func (s *session) send(document, id string) (*ssm.SendCommandOutput, error) {
+	return ssm.NewFromConfig(s.AWS).SendCommand(s.ctx, &ssm.SendCommandInput{DocumentName: &document, InstanceIds: []string{id}})
+}
+
+// fleet is a scenario whose only Macs are those of the group "ci".
+func fleet(keys string) string {
+	return "hosts: []\ninstances: []\ngroups: [{name: ci, image: OLD, " + keys + "}]\n"
+}
+
+var ci = new("ci")
+
+func (s *session) scaling() *autoscaling.Client { return autoscaling.NewFromConfig(s.AWS) }
+
+func (s *session) group() astypes.AutoScalingGroup {
+	return must(s.scaling().DescribeAutoScalingGroups(s.ctx, &autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: []string{*ci}})).AutoScalingGroups[0]
+}
+
+func (s *session) member(n int) string { return *s.group().Instances[n].InstanceId }
+
+func (s *session) states() string {
+	var states []string
+	for _, m := range s.group().Instances {
+		states = append(states, string(m.LifecycleState))
+	}
+	return strings.Join(states, " ")
+}
+
+func (s *session) setDesired(n int32) string {
+	return codeOf(s.scaling().SetDesiredCapacity(s.ctx, &autoscaling.SetDesiredCapacityInput{AutoScalingGroupName: ci, DesiredCapacity: &n}))
+}
+
+func (s *session) dismiss(id string, decrement bool) string {
+	return codeOf(s.scaling().TerminateInstanceInAutoScalingGroup(s.ctx, &autoscaling.TerminateInstanceInAutoScalingGroupInput{InstanceId: &id, ShouldDecrementDesiredCapacity: &decrement}))
+}
+
+func (s *session) suspend(processes ...string) {
+	must(s.scaling().SuspendProcesses(s.ctx, &autoscaling.SuspendProcessesInput{AutoScalingGroupName: ci, ScalingProcesses: processes}))
+}
+
+func (s *session) resume() {
+	must(s.scaling().ResumeProcesses(s.ctx, &autoscaling.ResumeProcessesInput{AutoScalingGroupName: ci}))
+}
+
+func (s *session) complete(hook, id string) string {
+	return codeOf(s.scaling().CompleteLifecycleAction(s.ctx, &autoscaling.CompleteLifecycleActionInput{
+		AutoScalingGroupName: ci, LifecycleHookName: &hook, InstanceId: &id, LifecycleActionResult: new("CONTINUE"),
+	}))
+}
+
+// stopAutoAllocation sends the whole configuration of ci's resource group back, with one change.
+func (s *session) stopAutoAllocation() {
+	client := resourcegroups.NewFromConfig(s.AWS)
+	items := must(client.GetGroupConfiguration(s.ctx, &resourcegroups.GetGroupConfigurationInput{Group: new("ci-hosts")})).GroupConfiguration.Configuration
+	items[0].Parameters[0].Values = []string{"false"}
+	must(client.PutGroupConfiguration(s.ctx, &resourcegroups.PutGroupConfigurationInput{Group: new("ci-hosts"), Configuration: items}))
 }

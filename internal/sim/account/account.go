@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -121,7 +122,9 @@ func (t *transition) cancel() {
 }
 
 // Settled reports whether nothing in the account is between states.
-func (a *Account) Settled() bool { return a.transitions == 0 }
+func (a *Account) Settled() bool {
+	return a.transitions == 0 && !slices.ContainsFunc(a.groups, a.retryWillLaunch)
+}
 
 // upTo picks a delay that is at most limit.
 func (a *Account) upTo(limit time.Duration) time.Duration {

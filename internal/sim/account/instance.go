@@ -44,7 +44,12 @@ type instance struct {
 
 	inService bool
 	phase     Phase
-	work
+	// member is nil outside a group.
+	member *member
+	// needsDrain is true from when it may have taken work until a drain succeeds.
+	needsDrain  bool
+	drain       *invocation
+	invocations []*invocation
 	lineage
 }
 
@@ -115,11 +120,14 @@ func (a *Account) takeDown(i *instance, phase Phase, by actor) {
 }
 
 func (a *Account) enterService(i *instance) {
+	if i.member != nil && i.member.leaving() {
+		return
+	}
 	if !i.inService {
 		i.inService = true
 		a.totals.inService++
 	}
-	i.needsDrain = true
+	i.needsDrain, i.drain = true, nil
 	a.recordInstance(i, Serving)
 }
 

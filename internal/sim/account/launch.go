@@ -135,11 +135,15 @@ func (a *Account) launchAccesses(call *wire.Call, l *launch) []wire.Access {
 	if l.group != nil {
 		using(l.group.arn)
 	}
-	if name := profileName(l.request.IamInstanceProfile); name != "" {
-		role := "arn:aws:iam::" + ID + ":role/" + name
-		accesses = append(accesses, wire.Access{Action: "iam:PassRole", Resources: []wire.Resource{{ARN: role}}, PassedRole: role})
+	return append(accesses, passingRole(l.request.IamInstanceProfile)...)
+}
+
+func passingRole(profile *types.IamInstanceProfileSpecification) []wire.Access {
+	if profileName(profile) == "" {
+		return nil
 	}
-	return accesses
+	role := "arn:aws:iam::" + ID + ":role/" + profileName(profile)
+	return []wire.Access{{Action: "iam:PassRole", Resources: []wire.Resource{{ARN: role}}, PassedRole: role}}
 }
 
 func (a *Account) runInstances(call *wire.Call, in *ec2.RunInstancesInput) (*ec2.RunInstancesOutput, error) {

@@ -3,9 +3,14 @@ package account
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+	cwtypes "github.com/aws/aws-sdk-go-v2/service/cloudwatch/types"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/macwarden/macwarden/internal/scenario"
@@ -39,8 +44,10 @@ func (a *Account) Act(action scenario.Action, target, value string) error {
 		a.retagAnything(target, nil, []string{value})
 	case scenario.SetParameter:
 		a.setParameter(target, value)
+	case scenario.SetAlarm:
+		a.alarms[target] = cwtypes.StateValue(value)
 	default:
-		return a.actOnFleet(action, target, value)
+		return a.actOnGroup(action, a.groupByName[target], value)
 	}
 	return nil
 }
@@ -106,4 +113,78 @@ func (a *Account) announceRetirement(id, code string) {
 		})
 	}
 	a.emitHealth(id, cmp.Or(code, usual), "scheduledChange")
+}
+
+// instanceFor takes a group's name to mean its first instance in service.
+func (a *Account) instanceFor(target string) (*instance, error) {
+	g, isGroup := a.groupByName[target]
+	if !isGroup {
+		return a.instanceByID[target], nil
+	}
+	for _, m := range g.members {
+		if m.instance.inService && m.state == astypes.LifecycleStateInService {
+			return m.instance, nil
+		}
+	}
+	return nil, fmt.Errorf("no instance of %s is in service", target)
+}
+
+func (a *Account) retagAnything(target string, added tags, removed []string) {
+	g, isGroup := a.groupByName[target]
+	if !isGroup {
+		a.retag(a.resources[target], added, removed)
+		return
+	}
+	g.willChange()
+	maps.Copy(g.tags, added)
+	for _, key := range removed {
+		delete(g.tags, key)
+	}
+}
+
+func (a *Account) actOnGroup(action scenario.Action, g *group, value string) error {
+	parsed, _ := strconv.ParseInt(value, 10, 32) // The scenario has checked it, where it is a number.
+	number := new(int32(parsed))
+	switch action {
+	case scenario.SetDesired:
+		return a.resize(g, nil, number, nil, outsider)
+	case scenario.SetMin:
+		return a.resize(g, number, nil, nil, outsider)
+	case scenario.SetMax:
+		return a.resize(g, nil, nil, number, outsider)
+	case scenario.AgentExits:
+		i, err := a.instanceFor(g.id)
+		if err != nil {
+			return err
+		}
+		_, err = a.terminateMembers(g, []*member{i.member}, true, outsider)
+		return err
+	case scenario.NewImage:
+		g.willChange()
+		g.source = a.publishImage(g, value)
+		return nil
+	}
+	request := &autoscaling.StartInstanceRefreshInput{}
+	if value != "" {
+		request.DesiredConfiguration = a.publishImage(g, value).configuration()
+	}
+	_, err := a.beginRefresh(g, request)
+	return err
+}
+
+// publishImage adds a template version as the group's owner would, and returns
+// the source that uses it.
+func (a *Account) publishImage(g *group, imageID string) source {
+	next := g.source
+	data := cmp.Or(next.current(), next.template.resolve("$Latest")).data
+	data.ImageId = &imageID
+	added := a.addVersion(next.template, data, "")
+	switch next.version {
+	case "$Latest":
+	case "$Default":
+		next.template.defaultVersion = added.number
+	default:
+		next.version = strconv.FormatInt(added.number, 10)
+	}
+	return next
 }

@@ -63,10 +63,8 @@ func (a *Account) chooseHost(r hostRequest) (*host, error) {
 	case r.group != nil && !r.group.settings.allows(r.instanceType):
 		return nil, invalidValue("The host resource group %s does not allow the family %s.", r.group.name, family(r.instanceType))
 	}
-	for _, h := range a.hosts {
-		if h.group == r.group && (h.group != nil || h.autoPlacement) && h.takesLaunch() && h.instanceType == r.instanceType && (r.zone == nil || r.zone == h.zone) {
-			return h, nil
-		}
+	if h := a.freeHost(r); h != nil {
+		return h, nil
 	}
 	if r.group == nil || !r.group.settings.autoAllocate {
 		return nil, serverError("InsufficientHostCapacity", "Insufficient capacity: no host is available for %s.", r.instanceType)
@@ -78,6 +76,17 @@ func (a *Account) chooseHost(r hostRequest) (*host, error) {
 	h := a.allocate(r.instanceType, z, nil, r.by)
 	a.join(r.group, h)
 	return h, nil
+}
+
+// freeHost is one that an untargeted launch can land on, or nil.
+func (a *Account) freeHost(r hostRequest) *host {
+	for _, h := range a.hosts {
+		reachable := h.group == r.group && (h.group != nil || h.autoPlacement)
+		if h.occupant == nil && reachable && h.takesLaunch() && h.instanceType == r.instanceType && (r.zone == nil || r.zone == h.zone) {
+			return h
+		}
+	}
+	return nil
 }
 
 func (a *Account) namedHost(r hostRequest) (*host, error) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/macwarden/macwarden/internal/sim/wire"
@@ -128,6 +129,8 @@ func (a *Account) readTime() time.Time {
 type table[V any] struct {
 	rows     []*row[V]
 	position map[string]int
+	// large rows have their past kept only if it was read, which bounds the cost.
+	large bool
 }
 
 type row[V any] struct {
@@ -155,6 +158,7 @@ type views struct {
 	vpcs       table[types.Vpc]
 	swaps      table[types.ReplaceRootVolumeTask]
 	templates  table[types.LaunchTemplate]
+	groups     table[astypes.AutoScalingGroup]
 }
 
 // add lists a resource. What render returns must share nothing that changes.
@@ -170,7 +174,7 @@ func (t *table[V]) add(a *Account, r *resource, render func() V) {
 		oldest := now.Add(-time.Duration(a.scenario.Timings.Stale))
 		added.past = slices.DeleteFunc(added.past, func(s snapshot[V]) bool { return s.until.Before(oldest) })
 		kept := len(added.past) > 0 && added.past[len(added.past)-1].until.Equal(now)
-		if !a.building && !kept && now.After(r.created) {
+		if !a.building && !kept && (!t.large || added.current != nil) && now.After(r.created) {
 			added.past = append(added.past, snapshot[V]{added.at(now), now})
 		}
 		added.current = nil

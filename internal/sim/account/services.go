@@ -15,7 +15,16 @@ func (a *Account) register(server *wire.Server) {
 	wire.Handle(prices, a.getProducts, "ServiceCode Filters FormatVersion MaxResults NextToken")
 	licenses := &wire.Service{Name: "license-manager", Protocol: wire.JSON}
 	wire.Handle(licenses, a.listLicenseSpecificationsForResource, "ResourceArn MaxResults NextToken")
-	for _, service := range append(a.fleetServices(), identity, prices, licenses, a.ec2Service(), a.ssmService(), a.resourceGroupsService()) {
+	alarms := &wire.Service{Name: "monitoring", Prefix: "cloudwatch", Protocol: wire.Query}
+	wire.Handle(alarms, a.describeAlarms, "AlarmNames AlarmTypes StateValue MaxRecords NextToken")
+	balancing := &wire.Service{Name: "elasticloadbalancing", Protocol: wire.Query}
+	wire.Handle(balancing, a.registerTargets, "TargetGroupArn Targets.Id Targets.Port")
+	wire.Handle(balancing, a.deregisterTargets, "TargetGroupArn Targets.Id Targets.Port")
+	wire.Handle(balancing, a.describeTargetHealth, "TargetGroupArn Targets.Id Targets.Port")
+	for _, service := range []*wire.Service{
+		identity, prices, licenses, alarms, balancing,
+		a.ec2Service(), a.autoScalingService(), a.ssmService(), a.resourceGroupsService(), a.dnsService(),
+	} {
 		server.Register(service)
 	}
 	server.Restrict(func(_ wire.Caller, access wire.Access) error {
@@ -70,7 +79,13 @@ func (a *Account) ec2Service() *wire.Service {
 	wire.Handle(s, a.describeTags, paged)
 	wire.Handle(s, a.createTags, "Resources Tags")
 	wire.Handle(s, a.deleteTags, "Resources Tags")
-	a.handleTemplates(s)
+
+	const named = "LaunchTemplateId LaunchTemplateName "
+	wire.Handle(s, a.describeLaunchTemplates, "LaunchTemplateIds LaunchTemplateNames"+paged)
+	wire.Handle(s, a.describeLaunchTemplateVersions, named+"Versions ResolveAlias MaxResults NextToken")
+	wire.Handle(s, a.createLaunchTemplateVersion, named+"SourceVersion VersionDescription ClientToken ResolveAlias "+templateParameters())
+	wire.Handle(s, a.modifyLaunchTemplate, named+"DefaultVersion ClientToken")
+	wire.Handle(s, a.deleteLaunchTemplateVersions, named+"Versions")
 	return s
 }
 
@@ -78,7 +93,10 @@ func (a *Account) ssmService() *wire.Service {
 	s := &wire.Service{Name: "ssm", Protocol: wire.JSON}
 	wire.Handle(s, a.getParameter, "Name WithDecryption")
 	wire.Handle(s, a.putParameter, "Name Value Type DataType Overwrite")
-	a.handleCommands(s)
+	wire.Handle(s, a.sendCommand, "DocumentName DocumentVersion InstanceIds Comment Parameters TimeoutSeconds")
+	wire.Handle(s, a.getCommandInvocation, "CommandId InstanceId")
+	wire.Handle(s, a.listCommandInvocations, "CommandId InstanceId"+paged)
+	wire.Handle(s, a.cancelCommand, "CommandId InstanceIds")
 	return s
 }
 
@@ -96,5 +114,47 @@ func (a *Account) resourceGroupsService() *wire.Service {
 	wire.Handle(s, a.ungroupResources, "Group ResourceArns")
 	s.Route("ListGroups", http.MethodPost, "/groups-list")
 	wire.Handle(s, a.listGroups, "Filters")
+	return s
+}
+
+func (a *Account) autoScalingService() *wire.Service {
+	const named, records = "AutoScalingGroupName ", " MaxRecords NextToken"
+	const action = named + "LifecycleHookName InstanceId LifecycleActionToken"
+	s := &wire.Service{Name: "autoscaling", Protocol: wire.Query}
+	wire.Handle(s, a.describeAutoScalingGroups, "AutoScalingGroupNames Filters IncludeInstances"+records)
+	wire.Handle(s, a.describeAutoScalingInstances, "InstanceIds"+records)
+	wire.Handle(s, a.describeScalingActivities, named+"ActivityIds"+records)
+	wire.Handle(s, a.updateAutoScalingGroup, named+"MinSize MaxSize DesiredCapacity LaunchTemplate MixedInstancesPolicy NewInstancesProtectedFromScaleIn HealthCheckGracePeriod")
+	wire.Handle(s, a.setDesiredCapacity, named+"DesiredCapacity HonorCooldown")
+	wire.Handle(s, a.suspendProcesses, named+"ScalingProcesses")
+	wire.Handle(s, a.resumeProcesses, named+"ScalingProcesses")
+	wire.Handle(s, a.createOrUpdateTags, "Tags")
+	wire.Handle(s, a.deleteGroupTags, "Tags")
+
+	wire.Handle(s, a.setInstanceProtection, named+"InstanceIds ProtectedFromScaleIn")
+	wire.Handle(s, a.setInstanceHealth, "InstanceId HealthStatus ShouldRespectGracePeriod")
+	wire.Handle(s, a.terminateInstanceInAutoScalingGroup, named+"InstanceId InstanceIds ShouldDecrementDesiredCapacity")
+	wire.Handle(s, a.enterStandby, named+"InstanceIds ShouldDecrementDesiredCapacity")
+	wire.Handle(s, a.exitStandby, named+"InstanceIds")
+
+	wire.Handle(s, a.startInstanceRefresh, named+"Strategy DesiredConfiguration Preferences")
+	wire.Handle(s, a.cancelInstanceRefresh, named+"WaitForTransitioningInstances")
+	wire.Handle(s, a.describeInstanceRefreshes, named+"InstanceRefreshIds"+records)
+
+	wire.Handle(s, a.putLifecycleHook, named+"LifecycleHookName LifecycleTransition HeartbeatTimeout DefaultResult NotificationMetadata")
+	wire.Handle(s, a.deleteLifecycleHook, named+"LifecycleHookName")
+	wire.Handle(s, a.describeLifecycleHooks, named+"LifecycleHookNames")
+	wire.Handle(s, a.completeLifecycleAction, action+" LifecycleActionResult")
+	wire.Handle(s, a.recordLifecycleActionHeartbeat, action)
+	return s
+}
+
+func (a *Account) dnsService() *wire.Service {
+	const records = "/2013-04-01/hostedzone/*/rrset"
+	s := &wire.Service{Name: "route53", Protocol: wire.RESTXML}
+	s.Route("ChangeResourceRecordSets", http.MethodPost, records)
+	wire.HandleXML(s, "ChangeResourceRecordSets", a.changeResourceRecordSets)
+	s.Route("ListResourceRecordSets", http.MethodGet, records)
+	wire.HandleXML(s, "ListResourceRecordSets", a.listResourceRecordSets)
 	return s
 }

@@ -1,0 +1,129 @@
+package account
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+)
+
+const (
+	usualMinHealthy = 90
+	// noticeTime is how long macwarden is given to learn of someone else's change.
+	noticeTime = 30 * time.Second
+	// longestDrain is macwarden's default --drain-timeout, past which a scale-in goes on.
+	longestDrain = 4 * time.Hour
+)
+
+// ownership is a group as everyone but macwarden has set it: what must be given back.
+type ownership struct {
+	size GroupSize
+	// lastDesired is the last value written, even if it changed nothing. Nobody can
+	// see such a write, so either this or size.Desired is right at the end.
+	lastDesired int32
+	suspended   []string
+	protectsNew bool
+	minHealthy  int
+	// surprised is when the group last changed in a way that macwarden did not cause.
+	surprised time.Time
+}
+
+func (o *ownership) noteResize(from, to GroupSize, wroteDesired bool, now time.Time) {
+	if to.Min != from.Min {
+		o.size.Min = to.Min
+	}
+	if to.Max != from.Max {
+		o.size.Max = to.Max
+	}
+	if to.Desired != from.Desired && to.Desired != o.size.Desired {
+		o.size.Desired, o.surprised = to.Desired, now
+	}
+	if wroteDesired || to.Desired != from.Desired {
+		o.lastDesired = to.Desired
+	}
+}
+
+// floor always lets one instance be out, unless 100% was asked for.
+func (o *ownership) floor() int {
+	desired := int(min(o.size.Desired, o.lastDesired))
+	if o.minHealthy >= 100 {
+		return desired
+	}
+	return min((desired*o.minHealthy+99)/100, desired-1)
+}
+
+// SetFloor tells the audit the --min-healthy of a refresh of one of the scenario's groups.
+func (a *Account) SetFloor(groupName string, minHealthy int) {
+	a.groupByName[groupName].owner.minHealthy = minHealthy
+}
+
+// auditFloor is called when an instance has just left service.
+func (a *Account) auditFloor(i *instance, by actor) {
+	if i.member == nil || i.member.state == astypes.LifecycleStateStandby {
+		return
+	}
+	g, now := i.member.group, a.time.Now()
+	if by == outsider {
+		g.owner.surprised = now
+	}
+	if now.Sub(g.owner.surprised) < noticeTime {
+		return
+	}
+	serving := g.count(func(m *member) bool { return m.instance.inService && m.state != astypes.LifecycleStateStandby })
+	if floor := g.owner.floor(); serving < floor {
+		a.violatef("The group %s was pushed down to %d in service, below its floor of %d.", g.id, serving, floor)
+	}
+}
+
+// auditDrain is called when an instance is about to go down.
+func (a *Account) auditDrain(i *instance, phase Phase, by actor) {
+	if i.document(drainTag) == "" || !i.up || !i.needsDrain {
+		return
+	}
+	draining := i.drain != nil && i.drain.running()
+	// Once a hook holds the instance, the termination goes on if the drain fails or overruns.
+	hooked := i.member != nil && i.member.state == astypes.LifecycleStateTerminatingProceed
+	if hooked && i.drain != nil && (!draining || a.time.Now().Sub(i.drain.sent) >= longestDrain-noticeTime) {
+		return
+	}
+	if by == product || hooked && draining {
+		a.violatef("%s began %s before its drain had ended.", i.id, phase)
+	}
+}
+
+func (a *Account) auditGroupsAtEnd() {
+	for _, g := range a.groups {
+		owner := g.owner
+		if operation := g.tags[operationTag]; operation != "" {
+			a.violatef("%s is still locked by the tag %s=%s.", g.id, operationTag, operation)
+		}
+		if g.size.Desired == owner.lastDesired {
+			owner.size.Desired = owner.lastDesired
+		}
+		if g.size != owner.size {
+			a.violatef("The group %s was left at min, desired and max %v; its owner's are %v.", g.id, g.size, owner.size)
+		}
+		suspended, owners := slices.Sorted(maps.Keys(g.suspended)), slices.Sorted(slices.Values(owner.suspended))
+		if !slices.Equal(suspended, owners) {
+			a.violatef("The group %s was left with the suspended processes %v; its owner's are %v.", g.id, suspended, owners)
+		}
+		if g.protectsNew != owner.protectsNew {
+			a.violatef("The scale-in protection for new instances of %s was not given back.", g.id)
+		}
+		for _, m := range g.members {
+			a.auditMemberAtEnd(m)
+		}
+	}
+}
+
+func (a *Account) auditMemberAtEnd(m *member) {
+	if m.protected != m.ownerProtects && !m.leaving() {
+		a.violatef("The scale-in protection of %s was not given back.", m.instance.id)
+	}
+	for _, t := range m.group.targetGroups {
+		if m.state == astypes.LifecycleStateInService && m.instance.inService && !t.holds(m.instance) && m.group.runs("AddToLoadBalancer") {
+			a.violatef("%s was left out of the target group %s.", m.instance.id, t.name)
+		}
+	}
+}

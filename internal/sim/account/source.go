@@ -1,0 +1,119 @@
+package account
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/macwarden/macwarden/internal/sim/wire"
+)
+
+// A source is what a group launches from.
+type source struct {
+	template *template
+	// version is a number, "$Latest" or "$Default".
+	version      string
+	mixed        bool
+	overrides    []astypes.LaunchTemplateOverrides
+	distribution *astypes.InstancesDistribution
+	// launchConfiguration, if set, is the name under which a hidden template shows.
+	launchConfiguration string
+}
+
+// current is nil if the version has been deleted.
+func (s source) current() *templateVersion { return s.template.resolve(s.version) }
+
+// pinned is the source with its version as the number that it means now.
+func (s source) pinned() source {
+	if v := s.current(); v != nil {
+		s.version = strconv.FormatInt(v.number, 10)
+	}
+	return s
+}
+
+func (s source) specification() *astypes.LaunchTemplateSpecification {
+	if s.launchConfiguration != "" {
+		return nil
+	}
+	return &astypes.LaunchTemplateSpecification{LaunchTemplateId: &s.template.id, LaunchTemplateName: &s.template.name, Version: &s.version}
+}
+
+func (s source) configuration() *astypes.DesiredConfiguration {
+	if !s.mixed {
+		return &astypes.DesiredConfiguration{LaunchTemplate: s.specification()}
+	}
+	return &astypes.DesiredConfiguration{MixedInstancesPolicy: &astypes.MixedInstancesPolicy{
+		LaunchTemplate:        &astypes.LaunchTemplate{LaunchTemplateSpecification: s.specification(), Overrides: s.overrides},
+		InstancesDistribution: s.distribution,
+	}}
+}
+
+// override is the first one: On-Demand launches take them in order of priority.
+func (s source) override() astypes.LaunchTemplateOverrides {
+	if len(s.overrides) == 0 {
+		return astypes.LaunchTemplateOverrides{}
+	}
+	return s.overrides[0]
+}
+
+// request is the launch that the group makes in a zone. The version must exist.
+func (s source) request(z *zone) *ec2.RunInstancesInput {
+	request := convert[ec2.RunInstancesInput](s.current().data)
+	request.InstanceType = cmp.Or(types.InstanceType(aws.ToString(s.override().InstanceType)), request.InstanceType)
+	request.ImageId = cmp.Or(s.override().ImageId, request.ImageId)
+	if len(request.NetworkInterfaces) == 0 {
+		request.SubnetId = &z.subnet.id
+	}
+	for n := range request.NetworkInterfaces {
+		request.NetworkInterfaces[n].SubnetId = &z.subnet.id
+	}
+	return request
+}
+
+// readSource applies a request's template or policy to the group's present source.
+func (a *Account) readSource(g *group, given astypes.DesiredConfiguration) (source, error) {
+	next, specification := source{}, given.LaunchTemplate
+	switch policy := given.MixedInstancesPolicy; {
+	case policy == nil && specification == nil:
+		return g.source, nil
+	case policy != nil && specification != nil:
+		return next, validationError("Specify a launch template or a mixed instances policy, not both.")
+	case policy != nil:
+		part := orZero(policy.LaunchTemplate)
+		next = source{mixed: true, overrides: part.Overrides, distribution: cmp.Or(policy.InstancesDistribution, g.source.distribution)}
+		if part.Overrides == nil {
+			next.overrides = g.source.overrides
+		}
+		specification = cmp.Or(part.LaunchTemplateSpecification, g.source.specification())
+	}
+	named := orZero(specification)
+	var err error
+	if next.template, err = a.templateNamed(named.LaunchTemplateId, named.LaunchTemplateName); err != nil {
+		return next, validationError("The specified launch template does not exist.")
+	}
+	if next.version = valueOr(named.Version, "$Default"); next.current() == nil {
+		return next, validationError("The specified launch template version %s does not exist.", next.version)
+	}
+	if _, err := a.planLaunch(next.request(g.zones[0]), outsider); err != nil {
+		return next, validationError("You must use a valid fully-formed launch template. %v", err)
+	}
+	return next, nil
+}
+
+// sourceAccesses are checked when a caller points a group at a template: it may
+// not have the group launch what it could not launch itself.
+func (a *Account) sourceAccesses(g *group, s source) []wire.Access {
+	request := s.request(g.zones[0])
+	accesses := []wire.Access{on(s.template.resource)}
+	if m, err := a.usableImage(aws.ToString(request.ImageId)); err == nil {
+		accesses = append(accesses, m.access())
+	}
+	for n := range accesses {
+		accesses[n].Action = "ec2:RunInstances"
+	}
+	return append(accesses, passingRole(request.IamInstanceProfile)...)
+}
