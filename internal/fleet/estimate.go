@@ -26,12 +26,13 @@ func UsualDurations(instanceType string) Durations {
 // time. It is zero when that cannot be told.
 func (o *Operation) ExpectedEnd(now time.Time) time.Time {
 	if job := o.Job(); job != nil && !job.Done() {
-		return job.expectedEnd(o.Timing, now)
+		return job.ExpectedEnd(o.Timing, now)
 	}
 	return time.Time{}
 }
 
-func (j *Job) expectedEnd(timing Timing, now time.Time) time.Time {
+// ExpectedEnd is when the job should be over if AWS takes its usual time.
+func (j *Job) ExpectedEnd(timing Timing, now time.Time) time.Time {
 	usual, at := UsualDurations(j.Want.Type), j.Since
 	for i, phase := range j.Route {
 		switch phase {

@@ -95,3 +95,6 @@ func IDs[To, From ~string](from []From) []To {
 	}
 	return to
 }
+
+// ValidateVPC checks the form of a VPC's id.
+func ValidateVPC(id string) error { return validateID(id, "vpc-", "a VPC") }

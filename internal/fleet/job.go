@@ -201,6 +201,9 @@ func (j *Job) MovesHosts() bool {
 	})
 }
 
+// MayBuyHost reports whether the job has consent for a host that it may come to need.
+func (j *Job) MayBuyHost() bool { return j.Search.Purchase.allowed() && j.MovesHosts() }
+
 // Reopen takes up a job that stopped short.
 func (j *Job) Reopen() {
 	j.Route, j.Unfinished, j.Failure, j.Marks, j.Command = j.Unfinished, nil, nil, nil, nil

@@ -1,6 +1,9 @@
 package fleet
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // HostManagement is the part of a host resource group's configuration that
 // lets it buy and release hosts by itself (G2).
@@ -59,3 +62,11 @@ func (b Borrowing) Unsent(now time.Time) bool { return now.Sub(b.Sent) > staleFo
 
 // Settled reports whether a read is sure to show the last giving back.
 func (l Loan) Settled(now time.Time) bool { return now.Sub(l.Returned) > staleFor }
+
+// CheckFamily refuses an instance type whose hosts the resource group does not take (G1).
+func (g ResourceGroup) CheckFamily(instanceType string) *Error {
+	if len(g.Families) == 0 || slices.Contains(g.Families, Family(instanceType)) {
+		return nil
+	}
+	return Errorf(InvalidInput, "The host resource group %s takes only %s hosts. Add %s to its allowed-host-families first.", g.ARN, List(g.Families), Family(instanceType))
+}

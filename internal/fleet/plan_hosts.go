@@ -220,3 +220,17 @@ func (j *Job) Redirect(hosts []HostID, maxNewHosts int) {
 		}
 	}
 }
+
+// CheckRedirect refuses hosts that could never take the job's instance.
+func (j *Job) CheckRedirect(named []HostID, hosts Hosts) *Error {
+	for _, id := range named {
+		host, listed := hosts.Find(id)
+		if !listed {
+			return Errorf(NotFound, "There is no host %s.", id)
+		}
+		if zones := j.Want.Hosts.zonesOr(j.Old.Placement.Zone); !host.Takes(j.Want.Type) || !slices.Contains(zones, host.Zone) {
+			return Errorf(InvalidInput, "%s is a %s host in %s, but the operation needs a %s host in %s.", id, host.Status().Type, host.Zone, j.Want.Type, List(zones))
+		}
+	}
+	return nil
+}

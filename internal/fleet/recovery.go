@@ -29,8 +29,12 @@ const (
 
 // Recovers reports whether the tags ask for a Mac to be brought back after trigger.
 func (t Tags) Recovers(trigger Trigger) bool {
-	words := strings.FieldsFunc(strings.ToLower(t[TagRelaunch]), func(r rune) bool { return strings.ContainsRune(" ,;|+/:", r) })
-	return t.Guarded() && (slices.Contains(words, string(trigger)) || slices.Contains(words, string(always)))
+	return t.Guarded() && (slices.Contains(t.triggers(), trigger) || slices.Contains(t.triggers(), always))
+}
+
+// triggers takes any separator, since some tools cannot put a comma in a tag.
+func (t Tags) triggers() []Trigger {
+	return IDs[Trigger](strings.FieldsFunc(strings.ToLower(t[TagRelaunch]), func(r rune) bool { return strings.ContainsRune(" ,;|+/:", r) }))
 }
 
 // Guarded reports whether the stack watches over the instance with these tags.

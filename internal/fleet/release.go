@@ -23,6 +23,8 @@ type Hold struct {
 	// Passing is set if time alone will lift it; Until says when, if that is known.
 	Passing bool
 	Until   time.Time
+	// Doubtful is set if AWS may allow the release all the same.
+	Doubtful bool
 }
 
 // ReleaseHold says why a host cannot be released now, or nil if it can (H10).
@@ -40,8 +42,7 @@ func ReleaseHold(host HostView, all Hosts, demand Demand, now time.Time) *Hold {
 		return &Hold{Code: Busy, Passing: true, Until: host.ReleasableAt(),
 			Reason: fmt.Sprintf("AWS keeps a Mac host for 24 hours. It can be released from %s, in %s", Moment(host.ReleasableAt()), Span(host.ReleasableAt().Sub(now)))}
 	case host.Readiness == Scrubbing:
-		// It is not billed meanwhile (H2), so nothing is gained by finding out whether AWS would allow it.
-		return &Hold{Code: Busy, Passing: true, Reason: "it is being scrubbed, which is not billed. It can be released when that ends, usually within two hours"}
+		return &Hold{Code: Busy, Passing: true, Doubtful: true, Reason: "it is being scrubbed, which is not billed. It can be released when that ends, usually within two hours"}
 	}
 	return nil
 }
@@ -174,3 +175,6 @@ func (b Boots) Suspects() []HostID {
 	}
 	return b.Failed
 }
+
+// Idle reports whether the host is billed while it runs nothing. A scrub is not billed (H2).
+func (h HostView) Idle() bool { return h.State == hostAvailable && len(h.Instances) == 0 }

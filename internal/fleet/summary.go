@@ -1,8 +1,8 @@
 package fleet
 
 import (
-"slices"
-"time"
+	"slices"
+	"time"
 )
 
 // A Summary is an operation as programs get it: from --json, as an execution's

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -75,4 +76,28 @@ func (t Tags) without(drop func(key string) bool) Tags {
 	kept := maps.Clone(t)
 	maps.DeleteFunc(kept, func(key, _ string) bool { return drop(key) })
 	return kept
+}
+
+// Mistakes lists the macwarden tags that would be silently ignored.
+func (t Tags) Mistakes() []string {
+	known := []string{
+		TagManaged, TagRelaunch, TagRefresh, TagDrain, TagUndrain, TagReady, TagDNS, TagPool, TagRelease,
+		TagOperation, TagRetired, TagParked, TagImage, TagMacOS, TagReplaces, TagDrained,
+	}
+	only := map[string]string{TagManaged: "true", TagRefresh: "auto", TagRelease: ReleaseIdle}
+	var mistakes []string
+	for _, key := range t.Keys() {
+		switch value, fixed := only[key]; {
+		case strings.HasPrefix(strings.ToLower(key), "macwarden:") && !slices.Contains(known, key):
+			mistakes = append(mistakes, fmt.Sprintf("the tag %q is unknown", key))
+		case fixed && t[key] != value && t[key] != "false":
+			mistakes = append(mistakes, fmt.Sprintf("%s is %q, and only %q counts", key, t[key], value))
+		}
+	}
+	for _, trigger := range t.triggers() {
+		if !slices.Contains([]Trigger{OnTerminate, OnStop, OnImpaired, always}, trigger) {
+			mistakes = append(mistakes, fmt.Sprintf("%s has %q, which is none of on-terminate, on-stop, on-impaired and always", TagRelaunch, trigger))
+		}
+	}
+	return mistakes
 }

@@ -5,7 +5,6 @@ package lambdas
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"io"
 	"log/slog"
@@ -75,23 +74,8 @@ func New(name string, env Environment) (Handler, error) {
 	}
 	for _, machine := range wiring.Machines {
 		if machine.Function == name {
-			return Tasks(warden.Steps, machine.Name), nil
+			return func(ctx context.Context, task []byte) ([]byte, error) { return warden.Serve(ctx, machine.Name, task) }, nil
 		}
 	}
 	return nil, fmt.Errorf("there is no function %q", name)
-}
-
-// Tasks is the handler that serves a state machine's tasks, on either engine.
-func Tasks(s *steps.Steps, machine string) Handler {
-	return func(ctx context.Context, event []byte) ([]byte, error) {
-		var task steps.Task
-		if err := json.Unmarshal(event, &task); err != nil {
-			return nil, fmt.Errorf("the event is not a task of the %s state machine: %w", machine, err)
-		}
-		result, err := s.Handle(ctx, machine, task)
-		if err != nil {
-			return nil, err
-		}
-		return json.Marshal(result)
-	}
 }

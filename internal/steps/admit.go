@@ -23,6 +23,12 @@ func idFrom(bytes []byte) fleet.OperationID {
 	return fleet.OperationID(id)
 }
 
+func (s *Steps) newID() (fleet.OperationID, error) {
+	random := make([]byte, 10)
+	_, err := io.ReadFull(s.Random, random)
+	return idFrom(random), err
+}
+
 // IDByHand is the id of the operation that an execution started by hand begins.
 // Each of its tasks has to arrive at the same record.
 func IDByHand(machine, execution string) fleet.OperationID {
@@ -32,11 +38,10 @@ func IDByHand(machine, execution string) fleet.OperationID {
 
 // Identify gives a draft its id, and says whose account it is in.
 func (s *Steps) Identify(ctx context.Context, draft *fleet.Operation) (err error) {
-	random := make([]byte, 10)
-	if _, err := io.ReadFull(s.Random, random); err != nil {
+	if draft.ID, err = s.newID(); err != nil {
 		return err
 	}
-	draft.ID, draft.Region = idFrom(random), s.Cloud.Region
+	draft.Region = s.Cloud.Region
 	if draft.Kind != fleet.KindWait {
 		draft.Account, err = s.account(ctx)
 	}

@@ -24,6 +24,16 @@ func (s *Steps) Start(ctx context.Context, op *fleet.Operation) error {
 	return s.Stack.StartExecution(ctx, op.Kind.Machine(), op.Execution, Input(op))
 }
 
+// Withdraw closes a new operation whose execution Step Functions refused to
+// start. Left open, it would be started by the watcher after its command had failed.
+func (s *Steps) Withdraw(ctx context.Context, op *fleet.Operation, cause error) error {
+	if _, refused := cloud.AsRefusal(cause); !refused || op.Phase != fleet.PhaseCheck {
+		return cause
+	}
+	op.End(cloud.Explain(cause).Then(fleet.NothingChanged), s.Clock.Now())
+	return s.close(ctx, op)
+}
+
 // begin runs at the start of each execution, whatever the phase.
 func (s *Steps) begin(ctx context.Context, op *fleet.Operation) error {
 	if err := s.lock(ctx, op); err != nil {

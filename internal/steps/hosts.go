@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/macwarden/macwarden/internal/cloud"
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/store"
 )
@@ -73,5 +74,17 @@ func (s *Steps) Release(ctx context.Context, host fleet.HostID) error {
 	if claim.Exists() {
 		return fleet.Errorf(fleet.Busy, "%s was not released: operation %s is counting on it.", host, claim.Value)
 	}
-	return s.Cloud.ReleaseHost(ctx, host)
+	err = s.Cloud.ReleaseHost(ctx, host)
+	if refusal, refused := cloud.AsRefusal(err); !refused || refusal.Kind == fleet.Forbidden {
+		return err
+	}
+	// A call that was repeated after a lost reply is refused because the first one worked.
+	if err := s.Clock.Sleep(ctx, readLag); err != nil {
+		return err
+	}
+	hosts, readErr := s.ViewHosts(ctx, 0)
+	if now, listed := hosts.Find(host); readErr == nil && (!listed || now.Readiness == fleet.Released) {
+		return nil
+	}
+	return err
 }

@@ -10,10 +10,6 @@ import (
 	"github.com/macwarden/macwarden/internal/store"
 )
 
-// tagRace is how long our tag is left to meet that of an operation which began
-// elsewhere at the same moment. The later write wins, and the other gives way.
-const tagRace = 6 * time.Second
-
 // relaunch is the work of the relaunch state machine.
 func (s *Steps) relaunch(ctx context.Context, op *fleet.Operation) (fleet.Decision, error) {
 	switch op.Phase {
@@ -85,7 +81,9 @@ func (s *Steps) saveSpec(ctx context.Context, op *fleet.Operation) (fleet.Decisi
 		}
 		op.TaggedAt = s.Clock.Now()
 		if !job.Changed {
-			return s.pause(min(tagRace, op.Timing.Poll.D())), nil
+			// An operation that began elsewhere at the same moment has written its tag
+			// too. The later write wins, and the other operation gives way.
+			return s.pause(min(readLag, op.Timing.Poll.D())), nil
 		}
 	}
 	if !job.Changed {

@@ -6,6 +6,7 @@ package steps
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"math"
 	"time"
@@ -30,6 +31,9 @@ type Steps struct {
 	Leases store.Leases
 	// Announcer is set inside the stack's own functions.
 	Announcer Announcer
+
+	prices    map[string]float64
+	noPricing bool
 }
 
 // An Announcer tells the world what has happened.
@@ -55,6 +59,9 @@ const (
 // mostTurns keeps an execution well short of 25,000 history events (W1).
 const mostTurns = 1500
 
+// readLag is how long a change usually takes to show in reads (I3).
+const readLag = 6 * time.Second
+
 // A Task is what a state sends to its function.
 type Task struct {
 	State     string          `json:"state"`
@@ -78,9 +85,21 @@ type Result struct {
 	Error          *fleet.Error   `json:"error,omitempty"`
 }
 
-// Handle runs one task of a state machine. An error means that the task should
-// be run again; a failure of the operation is a Result.
-func (s *Steps) Handle(ctx context.Context, machine string, task Task) (Result, error) {
+// Serve runs one task of a state machine: a Task in, a Result out. An error
+// means that the task should be run again; a failure of the operation is a Result.
+func (s *Steps) Serve(ctx context.Context, machine string, payload []byte) ([]byte, error) {
+	var task Task
+	if err := json.Unmarshal(payload, &task); err != nil {
+		return nil, fmt.Errorf("the event is not a task of the %s state machine: %w", machine, err)
+	}
+	result, err := s.handle(ctx, machine, task)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(result)
+}
+
+func (s *Steps) handle(ctx context.Context, machine string, task Task) (Result, error) {
 	op, err := s.open(ctx, machine, task)
 	if failure, ok := fleet.AsError(err); ok {
 		return Result{Next: nextFailed, Error: failure}, nil
@@ -192,4 +211,6 @@ func (s *Steps) say(op *fleet.Operation, format string, args ...any) {
 }
 
 // pause is a decision to look again after d.
-func (s *Steps) pause(d time.Duration) fleet.Decision { return fleet.Decision{Wake: s.Clock.Now().Add(d)} }
+func (s *Steps) pause(d time.Duration) fleet.Decision {
+	return fleet.Decision{Wake: s.Clock.Now().Add(d)}
+}

@@ -241,3 +241,24 @@ func (s *Steps) Suspects(ctx context.Context, image fleet.ImageID) ([]fleet.Host
 	return nil, err
 }
 
+// FailedImages gives, for each suspect host, the images that it is avoided for.
+func (s *Steps) FailedImages(ctx context.Context) (map[fleet.HostID][]fleet.ImageID, error) {
+	rows, err := s.Store.Boots.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	failed := map[fleet.HostID][]fleet.ImageID{}
+	for _, row := range rows {
+		if len(row.Value.Failed) == 0 {
+			continue
+		}
+		suspects, err := s.Suspects(ctx, fleet.ImageID(row.Key))
+		if err != nil {
+			return nil, err
+		}
+		for _, host := range suspects {
+			failed[host] = append(failed[host], fleet.ImageID(row.Key))
+		}
+	}
+	return failed, nil
+}

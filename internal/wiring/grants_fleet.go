@@ -194,3 +194,13 @@ func tagResources(s Stack) []Statement {
 		{Sid: "TagAttachments", Actions: tagging, Resources: s.ec2("network-interface", "volume")},
 	}
 }
+
+// tagNewHosts is for a function that allocates hosts and tags nothing else.
+func tagNewHosts(s Stack) []Statement {
+	return []Statement{{
+		Sid:        "TagNewHosts",
+		Actions:    []string{"ec2:CreateTags"},
+		Resources:  s.ec2("dedicated-host"),
+		Conditions: when(StringEquals, "ec2:CreateAction", "AllocateHosts"),
+	}}
+}

@@ -69,7 +69,7 @@ func keepDeadLetters(s Stack) []Statement {
 
 func startExecutions(s Stack) []Statement {
 	return []Statement{
-		{Sid: "StartExecutions", Actions: []string{"states:StartExecution"}, Resources: s.machineARNs()},
+		{Sid: "StartExecutions", Actions: []string{"states:ListExecutions", "states:StartExecution"}, Resources: s.machineARNs()},
 		{Sid: "ReadExecutions", Actions: []string{"states:DescribeExecution"}, Resources: s.executionARNs()},
 	}
 }

@@ -7,6 +7,7 @@ const (
 	EventSource          = "macwarden"
 	HostStateChange      = "Dedicated Host State Change"
 	OperationStateChange = "Operation State Change"
+	HealthNotice         = "Health Notice"
 )
 
 // Rules lists every EventBridge rule.

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/report"
+	"github.com/macwarden/macwarden/internal/steps"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor [INSTANCE…]",
+		Short: "Check credentials, the stack, tags, pass-role and permissions, and say how to fix each",
+		Long:  "Doctor changes nothing. It looks at the instances that are named, or else at those on hosts or with macwarden's tags.",
+		RunE: func(command *cobra.Command, args []string) error {
+			ids := fleet.IDs[fleet.InstanceID](args)
+			for _, id := range ids {
+				if err := id.Validate(); err != nil {
+					return err
+				}
+			}
+			findings := a.examine(command.Context(), ids)
+			failed := 0
+			for _, finding := range findings {
+				if finding.Verdict == steps.Fail {
+					failed++
+				}
+			}
+			err := answer(a, struct {
+				Checks []steps.Finding `json:"checks"`
+			}{findings}, func(screen report.Screen) { showFindings(screen, findings) })
+			if err == nil && failed > 0 {
+				return exitStatus(exitFailed)
+			}
+			return err
+		},
+	}
+}
+
+func (a *app) examine(ctx context.Context, ids []fleet.InstanceID) []steps.Finding {
+	failure := func(check string, err error) steps.Finding {
+		return steps.Finding{Check: check, Verdict: steps.Fail, Detail: explain(err).Message}
+	}
+	local, err := a.connectTo(ctx, engineLocal, a.region)
+	if err != nil {
+		return []steps.Finding{failure("configuration", err)}
+	}
+	caller, err := local.Cloud.Caller(ctx)
+	if err != nil {
+		return []steps.Finding{failure("credentials", err)}
+	}
+	findings := []steps.Finding{{Check: "credentials", Verdict: steps.OK, Detail: fmt.Sprintf("%s in %s.", caller.ARN, local.Cloud.Region)}}
+	s, err := a.connect(ctx)
+	if err != nil {
+		return append(findings, failure("stack", err))
+	}
+	if !s.deployed() {
+		findings = append(findings, steps.Finding{Check: "stack", Verdict: steps.OK, Detail: "None is in use. Operations run in the command, with records in " + s.stateFolder + "."})
+	}
+	return append(findings, s.Examine(ctx, ids)...)
+}
+
+func showFindings(screen report.Screen, findings []steps.Finding) {
+	tones := map[steps.Verdict]report.Tone{steps.OK: report.Good, steps.Warn: report.Caution, steps.Fail: report.Bad}
+	var rows [][]report.Cell
+	for _, f := range findings {
+		rows = append(rows, []report.Cell{{Text: string(f.Verdict), Tone: tones[f.Verdict]}, {Text: f.Check}, {Text: f.Detail}})
+		if f.Fix != "" {
+			rows = append(rows, report.Cells("", "", "Fix: "+f.Fix))
+		}
+	}
+	screen.Table("", nil, rows)
+}

@@ -1,0 +1,69 @@
+package fleet
+
+import "slices"
+
+// Rehearsal lists the calls that the job depends on, for AWS to judge without making them.
+func (j *Job) Rehearsal() []Action {
+	actions := []Action{SetTags{Resource: string(j.Old.ID), Tags: Tags{TagOperation: string(j.Operation)}}}
+	if j.Terminated {
+		actions = nil
+	}
+	for _, phase := range j.Route {
+		switch {
+		case phase == PhaseSwap:
+			actions = append(actions, ReplaceRoot{Instance: j.Old.ID, Image: j.Swap.Image}, j.retiredTag())
+		case phase == PhaseStop:
+			actions = append(actions, StopInstance{Instance: j.Old.ID})
+		case phase == PhaseStart && j.Want.Type != j.Old.Type:
+			actions = append(actions, SetType{Instance: j.Old.ID, Type: j.Want.Type}, StartInstance{Instance: j.Old.ID})
+		case phase == PhaseStart:
+			actions = append(actions, StartInstance{Instance: j.Old.ID})
+		case phase == PhaseTerminate && !j.Terminated:
+			actions = append(actions, SetVolumeFlags{Instance: j.Old.ID, Volumes: []Attachment{j.Old.Root}}, TerminateInstance{Instance: j.Old.ID})
+		case phase == PhaseLaunch && !j.Terminated:
+			actions = append(actions, j.launchRehearsal()...)
+		}
+	}
+	return actions
+}
+
+func (j *Job) launchRehearsal() []Action {
+	launch := j.launchAction()
+	if launch.Placement.Tenancy == TenancyHost && launch.Placement.ResourceGroup == "" && len(j.Search.Reserved) > 0 {
+		launch.Placement.Host = j.Search.Reserved[0]
+	}
+	actions := []Action{launch}
+	if j.Strategy == Surge {
+		for _, address := range j.Old.Addresses {
+			actions = append(actions, MoveAddress{Allocation: address.Allocation, Interface: address.Interface, Take: true})
+		}
+		return actions
+	}
+	for _, nic := range j.Old.Interfaces[:min(1, len(j.Old.Interfaces))] {
+		actions = append(actions, SetInterfaceFlag{Interface: nic})
+	}
+	for _, data := range j.Old.Data[:min(1, len(j.Old.Data))] {
+		actions = append(actions, AttachVolume{Instance: j.Old.ID, Attachment: data})
+	}
+	return actions
+}
+
+// FallbackRehearsal is Rehearsal for the replace that follows a refused swap.
+func (j *Job) FallbackRehearsal() []Action {
+	fallback := *j
+	fallback.Strategy, fallback.Route = Replace, routeOf(Replace)
+	return fallback.Rehearsal()
+}
+
+// FullRehearsal lists the calls of every strategy, for an instance that is to stay as it is.
+func FullRehearsal(spec Spec) []Action {
+	p := planner{survey: Survey{Spec: spec}, spec: spec}
+	job := Job{
+		Operation: "doctor", Old: spec, Want: p.build(nil, spec.Type, spec.UserData), Swap: &RootSwap{},
+		Route: slices.Concat(routeOf(Swap), routeOf(Move), routeOf(Replace)),
+	}
+	if spec.Placement.Host != "" {
+		job.Search.Reserved = []HostID{spec.Placement.Host}
+	}
+	return job.Rehearsal()
+}
