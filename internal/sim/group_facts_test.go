@@ -102,14 +102,14 @@ func TestANativeRefreshFailsOnFixedHostsAndBuysHostsOtherwise(t *testing.T) { //
 
 func (s *session) addVersion(token string) *types.LaunchTemplateVersion {
 	return must(s.ec2.CreateLaunchTemplateVersion(s.ctx, &ec2.CreateLaunchTemplateVersionInput{
-		LaunchTemplateName: ci, SourceVersion: new("1"), ClientToken: &token, LaunchTemplateData: &types.RequestLaunchTemplateData{ImageId: new(newImage)},
+		LaunchTemplateName: new("ci-template"), SourceVersion: new("1"), ClientToken: &token, LaunchTemplateData: &types.RequestLaunchTemplateData{ImageId: new(newImage)},
 	})).LaunchTemplateVersion
 }
 
 func TestANativeRefreshKeepsToItsPreferences(t *testing.T) { // G5, G9, G10
 	request := &autoscaling.StartInstanceRefreshInput{
 		AutoScalingGroupName: ci,
-		DesiredConfiguration: &astypes.DesiredConfiguration{LaunchTemplate: &astypes.LaunchTemplateSpecification{LaunchTemplateName: ci, Version: new("2")}},
+		DesiredConfiguration: &astypes.DesiredConfiguration{LaunchTemplate: &astypes.LaunchTemplateSpecification{LaunchTemplateName: new("ci-template"), Version: new("2")}},
 		Preferences: &astypes.RefreshPreferences{
 			MinHealthyPercentage: new(int32(100)), CheckpointPercentages: []int32{50, 100}, CheckpointDelay: new(int32(7200)),
 			AutoRollback: new(true), AlarmSpecification: &astypes.AlarmSpecification{Alarms: []string{"errors"}},
@@ -139,9 +139,9 @@ func TestANewTemplateVersionKeepsTheRestAndStartsNothing(t *testing.T) { // G9
 		added := s.addVersion("a")
 		equal(t, "the same token", *s.addVersion("a").VersionNumber, 2)
 		equal(t, "inherited", *added.LaunchTemplateData.BlockDeviceMappings[0].Ebs.VolumeSize, 300)
-		first := must(s.ec2.DescribeLaunchTemplateVersions(s.ctx, &ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateName: ci, Versions: []string{"$Default"}, ResolveAlias: new(true)}))
+		first := must(s.ec2.DescribeLaunchTemplateVersions(s.ctx, &ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateName: new("ci-template"), Versions: []string{"$Default"}, ResolveAlias: new(true)}))
 		equal(t, "the resolved image", *first.LaunchTemplateVersions[0].LaunchTemplateData.ImageId, oldImage)
-		deleted := must(s.ec2.DeleteLaunchTemplateVersions(s.ctx, &ec2.DeleteLaunchTemplateVersionsInput{LaunchTemplateName: ci, Versions: []string{"1"}}))
+		deleted := must(s.ec2.DeleteLaunchTemplateVersions(s.ctx, &ec2.DeleteLaunchTemplateVersionsInput{LaunchTemplateName: new("ci-template"), Versions: []string{"1"}}))
 		equal(t, "refusals to delete the default", len(deleted.UnsuccessfullyDeletedLaunchTemplateVersions), 1)
 		s.sleep("1h")
 	})

@@ -78,7 +78,7 @@ func (a *Account) buildGroup(given scenario.Group) error {
 			pool = a.addResourceGroup(scenario.ResourceGroup{Name: given.Name + "-hosts", AutoAllocate: given.AutoAllocate, AutoRelease: given.AutoRelease})
 		}
 	}
-	g := a.addGroup(given, a.addTemplate(given.Name, a.templateDataFor(given, pool)))
+	g := a.addGroup(given, a.addTemplate(given.Name+"-template", a.templateDataFor(given, pool)))
 	for n := range given.Size + given.StandbyInstances + given.SpareHosts {
 		z := g.zones[int(n)%len(g.zones)]
 		var h *host

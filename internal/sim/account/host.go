@@ -190,13 +190,16 @@ func (a *Account) fail(h *host, state types.AllocationState) {
 	if !h.released.IsZero() {
 		return
 	}
+	recovers := h.recovery && h.occupant != nil
+	if recovers {
+		state = types.AllocationStateUnderAssessment
+	}
 	h.next.cancel()
 	a.changeHost(h, func() { h.state, h.scrubbing, h.settling = state, false, false })
 	if h.occupant != nil {
 		a.impair(h.occupant)
 	}
-	if h.recovery && h.occupant != nil {
-		a.changeHost(h, func() { h.state = types.AllocationStateUnderAssessment })
+	if recovers {
 		a.emitHealth(h.id, "AWS_EC2_DEDICATED_HOST_RECOVERY_STARTED", "issue")
 		h.next = a.after(recoveryTime, func() { a.recoverHost(h) })
 	}

@@ -181,7 +181,7 @@ func (a *Account) finishBoot(i *instance) {
 // impair leaves the instance "running": only its status checks tell (I8).
 func (a *Account) impair(i *instance) {
 	if i.state != types.InstanceStateNameRunning {
-		return
+		return // One that is still pending fails at the end of its boot.
 	}
 	a.halt(i)
 	i.check = types.SummaryStatusImpaired

@@ -1,0 +1,67 @@
+// Package golden_test plays scenarios/facts against the real product, and
+// compares what happened with timelines that a reviewer can read. After a change
+// that is meant, rewrite them with: go test ./internal/sim/golden -update
+package golden_test
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/macwarden/macwarden/internal/cli"
+	"github.com/macwarden/macwarden/internal/scenario"
+	"github.com/macwarden/macwarden/internal/sim"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden timelines")
+
+func TestTheProductCopesWithEachFact(t *testing.T) {
+	paths, err := filepath.Glob("../../../scenarios/facts/*.yaml")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("found %v, %v", paths, err)
+	}
+	for _, path := range paths {
+		name := strings.TrimSuffix(filepath.Base(path), ".yaml")
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			compare(t, filepath.Join("testdata", name+".txt"), play(t, path).Timeline.String())
+		})
+	}
+}
+
+func play(t *testing.T, path string) *sim.Result {
+	t.Helper()
+	s, err := scenario.Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var progress strings.Builder
+	result, err := sim.Run(t.Context(), s, sim.Options{Product: cli.Product{}, Seed: 1, Stderr: &progress})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !result.Passed() || len(result.Refusals) > 0 {
+		t.Fatalf("unmet: %q\nviolations: %q\nrefusals: %q\n%s\n%s", result.Unmet, result.Violations, result.Refusals, result.Timeline, &progress)
+	}
+	return result
+}
+
+func compare(t *testing.T, golden, got string) {
+	t.Helper()
+	if *update {
+		if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(golden)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(strings.Split(string(want), "\n"), strings.Split(got, "\n")); diff != "" {
+		t.Errorf("the timeline differs from %s (-want +got):\n%s", golden, diff)
+	}
+}

@@ -1,0 +1,16 @@
+# I5: half of all calls are throttled.
+name: i5-throttling
+faults: {throttle: 0.5}
+images:
+  - {id: ami-0aaaaaaaaaaaaaaa1}
+  - {id: ami-0bbbbbbbbbbbbbbb2}
+hosts:
+  - {id: h-0a00000000000000a}
+instances:
+  - {id: i-0c00000000000000c, host: h-0a00000000000000a, image: ami-0aaaaaaaaaaaaaaa1}
+steps:
+  - {at: 0m, run: "relaunch i-0c00000000000000c --image ami-0bbbbbbbbbbbbbbb2"}
+expect:
+  status: succeeded
+  swapped: 1
+  onImage.ami-0bbbbbbbbbbbbbbb2: 1

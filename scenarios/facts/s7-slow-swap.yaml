@@ -1,0 +1,17 @@
+# S7: a swap that takes three times as long as assumed is waited for.
+name: s7-slow-swap
+timings: {swap: 45m}
+images:
+  - {id: ami-0aaaaaaaaaaaaaaa1}
+  - {id: ami-0bbbbbbbbbbbbbbb2}
+hosts:
+  - {id: h-0a00000000000000a}
+instances:
+  - {id: i-0c00000000000000c, host: h-0a00000000000000a, image: ami-0aaaaaaaaaaaaaaa1}
+steps:
+  - {at: 0m, run: "relaunch i-0c00000000000000c --image ami-0bbbbbbbbbbbbbbb2"}
+expect:
+  status: succeeded
+  swapped: 1
+  minutes: {min: 45, max: 46}
+  onImage.ami-0bbbbbbbbbbbbbbb2: 1
