@@ -1,6 +1,7 @@
 package infra
 
 import (
+	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/cdklabs/cdk-nag-go/cdknag/v2"
 )
@@ -31,6 +32,10 @@ func explainWildcards(role constructs.IConstruct) {
 }
 
 func explainStateMachine(machine constructs.IConstruct) {
+	machine.Node().DefaultChild().(awscdk.CfnResource).AddMetadata(new("cfn-lint"), map[string]any{
+		"config": map[string]any{"ignore_checks": []string{"E3601"}},
+		"reason": "E3601 refuses a substitution inside an ARN, and OutputPath on a Succeed state. Both are valid; asl-validator checks the definitions instead.",
+	})
 	cdknag.NagSuppressions_AddResourceSuppressions(machine, &[]*cdknag.NagPackSuppression{
 		{Id: new("AwsSolutions-SF1"), Reason: new("A Standard execution keeps its whole history for 90 days and each step writes a log. Log delivery would need the right to change any log group's policy.")},
 		{Id: new("AwsSolutions-SF2"), Reason: new("An execution waits for hours on one function. A trace adds nothing to its history.")},
