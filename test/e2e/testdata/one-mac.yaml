@@ -1,0 +1,16 @@
+# The Mac's root volume has outgrown the second image, but not the third.
+name: one-mac
+images:
+  - {id: ami-0aaaaaaaaaaaaaaa1}
+  - {id: ami-0bbbbbbbbbbbbbbb2}
+  - {id: ami-0ccccccccccccccc3, rootGiB: 300}
+hosts:
+  - {id: h-0a00000000000000a}
+instances:
+  - id: i-0c00000000000000c
+    host: h-0a00000000000000a
+    image: ami-0aaaaaaaaaaaaaaa1
+    rootGiB: 300
+    dataVolumes: 2
+    elasticIp: true
+    tags: {Name: builder}
