@@ -36,6 +36,7 @@ func synthesize(t *testing.T, settings infra.Config) deployment {
 	awscdk.Aspects_Of(app).Add(cdknag.NewAwsSolutionsChecks(nil), nil)
 	artifact := app.Synth(nil).GetStackByName(stack.StackName())
 	d := deployment{template: templateOf(t, artifact.Template()), functionARNs: map[string]string{}}
+	//nolint:staticcheck // The type's successor is not published for Go.
 	for _, message := range *artifact.Messages() {
 		if message.Level != cxapi.SynthesisMessageLevel_INFO {
 			d.findings = append(d.findings, fmt.Sprint(*message.Id, ": ", message.Entry.Data))

@@ -78,7 +78,7 @@ var (
 	// stackFields follow "stack.". Those from "denials" on are totals that can be narrowed, as in calls.watcher.DescribeHosts.
 	stackFields = []string{
 		"executions", "transitions", "largestHistory", "largestPayload", "notifications", "deadLetters",
-		"denials", "errors", "invocations", "calls", "metrics", "peaks",
+		"denials", "beyondPolicy", "errors", "invocations", "calls", "metrics", "peaks",
 	}
 )
 

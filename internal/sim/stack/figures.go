@@ -28,8 +28,12 @@ type Figures struct {
 	Invocations map[string]int            `json:"invocations"`
 	Errors      map[string]int            `json:"errors"`
 	Calls       map[string]map[string]int `json:"calls"`
+	// Causes counts the functions' errors by their text.
+	Causes map[string]int `json:"causes"`
 	// Denials counts the calls that IAM refused, by "function.action".
 	Denials map[string]int `json:"denials"`
+	// BeyondPolicy counts the command's calls that its own policy would not allow.
+	BeyondPolicy map[string]int `json:"beyondPolicy"`
 
 	// Metrics holds sums and Peaks the largest values. A metric with a dimension
 	// is named like "Hosts/ready".
@@ -47,7 +51,7 @@ type Message struct {
 func newFigures() Figures {
 	return Figures{
 		Invocations: map[string]int{}, Errors: map[string]int{}, Calls: map[string]map[string]int{}, Denials: map[string]int{},
-		Metrics: map[string]float64{}, Peaks: map[string]float64{},
+		Causes: map[string]int{}, BeyondPolicy: map[string]int{}, Metrics: map[string]float64{}, Peaks: map[string]float64{},
 	}
 }
 

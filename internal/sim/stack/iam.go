@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,15 +16,14 @@ import (
 // Authorize holds each function to its role. A person keeps their own rights on
 // the fleet, but reaches the stack's parts only by the command's policy.
 func (s *Stack) Authorize(caller wire.Caller, access wire.Access) error {
-	who := caller.Role
-	if who == "" {
-		if !strings.HasPrefix(access.Action, "states:") && !strings.HasPrefix(access.Action, "dynamodb:") {
-			return nil
-		}
-		who = "command"
-	}
+	who := cmp.Or(caller.Role, "command")
+	ownRight := caller.Role == "" && !strings.HasPrefix(access.Action, "states:") && !strings.HasPrefix(access.Action, "dynamodb:")
 	for _, r := range requestsOf(access) {
-		if reason := r.refusal(s.policies[caller.Role]); reason != "" {
+		switch reason := r.refusal(s.policies[caller.Role]); {
+		case reason == "", r.action == "sts:GetCallerIdentity": // which needs no permission
+		case ownRight:
+			s.figures.BeyondPolicy[r.action]++
+		default:
 			s.figures.Denials[who+"."+r.action]++
 			return fmt.Errorf("%s %s on %s for %s", reason, r.action, r.resource, who)
 		}
@@ -40,7 +40,9 @@ type request struct {
 func requestsOf(access wire.Access) (requests []request) {
 	const passRole = "iam:PassRole"
 	resources := access.Resources
-	if len(resources) == 0 && (access.Action != passRole || access.PassedRole == "") {
+	if access.Action == passRole {
+		resources = nil // the role is checked below, with its service
+	} else if len(resources) == 0 {
 		resources = []wire.Resource{{ARN: "*"}}
 	}
 	for _, resource := range resources {

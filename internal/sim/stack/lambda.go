@@ -41,6 +41,7 @@ func (s *Stack) invoke(f *function, payload []byte) *invocation {
 		timeout.Stop()
 		if failure != nil {
 			s.figures.Errors[f.Name]++
+			s.figures.Causes[f.Name+": "+failure.Cause]++
 			s.inspect("an error of "+f.Name, []byte(failure.Cause))
 		}
 		call.answer, call.failure = answer, failure
