@@ -81,6 +81,10 @@ func (s *Steps) noteBoot(ctx context.Context, image fleet.ImageID, host fleet.Ho
 		return nil
 	}
 	_, err := s.Store.Boots.Update(ctx, string(image), func(row *store.Row[fleet.Boots]) bool {
+		// A few hosts show that the image boots. A whole fleet would fight over this row.
+		if passed && len(row.Value.Passed) >= 3 && !slices.Contains(row.Value.Failed, host) {
+			return false
+		}
 		row.Value.Note(host, passed)
 		row.Expires = s.Clock.Now().Add(90 * 24 * time.Hour)
 		return true

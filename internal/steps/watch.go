@@ -74,7 +74,11 @@ func (s *Steps) remember(ctx context.Context, changes []HostChange, sightings ma
 		for _, change := range batch {
 			key := string(change.Host.ID)
 			row := store.Row[fleet.Sighting]{Key: key, Revision: sightings[key].Revision, Value: change.Host.Sighting}
-			if err := s.Store.Sightings.Put(ctx, &row); err != nil && !errors.Is(err, store.ErrConflict) {
+			if err := s.Store.Sightings.Put(ctx, &row); errors.Is(err, store.ErrConflict) {
+				// Someone is ahead of us with the same changes. If all who looked
+				// carried on, each change would be published once for each of them.
+				return nil
+			} else if err != nil {
 				return err
 			}
 		}
