@@ -55,5 +55,5 @@ var Machines = []Machine{
 // CommandPolicy is what a person needs for macwarden --engine aws. It changes
 // nothing in EC2 by itself.
 func CommandPolicy(s Stack) Policy {
-	return policyOf(s, []Grant{findStack, keepRecords, readFleet, startExecutions, wakeExecutions, stopExecutions})
+	return policyOf(s, []Grant{findStack, readPrices, keepRecords, readFleet, startExecutions, wakeExecutions, stopExecutions})
 }

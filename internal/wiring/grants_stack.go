@@ -86,3 +86,7 @@ func stopExecutions(s Stack) []Statement {
 func findStack(s Stack) []Statement {
 	return []Statement{{Sid: "FindTheStack", Actions: []string{"ssm:GetParameter"}, Resources: []string{s.parameterARN(StackParameter)}}}
 }
+
+func readPrices(Stack) []Statement {
+	return []Statement{{Sid: "ReadPrices", Actions: []string{"pricing:GetProducts"}, Resources: everything}}
+}
