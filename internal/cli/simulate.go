@@ -108,7 +108,7 @@ func (a *app) serve(ctx context.Context, s *scenario.Scenario, options sim.Optio
 		Endpoint string `json:"endpoint"`
 	}{endpoint}, func(screen report.Screen) {
 		screen.Say(report.Plain, "Serving %s at %s, %v times as fast as real time, until interrupted. Reach it with:", s.Name, endpoint, speed)
-		screen.Say(report.Plain, "  export AWS_ENDPOINT_URL=%s AWS_REGION=%s AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test", endpoint, s.Region)
+		screen.Say(report.Plain, "  export AWS_ENDPOINT_URL=%s AWS_REGION=%s AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test", endpoint, s.Region())
 	})
 	if err != nil {
 		return err

@@ -24,7 +24,7 @@ type Zone struct{ Name, ID string }
 func UnknownType(name, region string, offered []string, exists bool) *Error {
 	slices.Sort(offered)
 	kin := slices.DeleteFunc(slices.Clone(offered), func(other string) bool {
-		return Family(other) != Family(name) && !(IsMac(name) && IsMac(other))
+		return Family(other) != Family(name) && (!IsMac(name) || !IsMac(other))
 	})
 	hint := ""
 	if len(kin) > 0 {
