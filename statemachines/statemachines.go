@@ -8,7 +8,7 @@ import "embed"
 var files embed.FS
 
 // Names lists the state machines.
-var Names = []string{"wait-for-host", "relaunch"}
+var Names = []string{"wait-for-host", "relaunch", "refresh", "lifecycle"}
 
 // Definition returns a state machine's file, with its ${Placeholders}.
 func Definition(name string) ([]byte, error) { return files.ReadFile(name + ".asl.json") }

@@ -194,14 +194,14 @@ func (r *releaser) try(ctx context.Context, id fleet.HostID, hosts fleet.Hosts, 
 	return nil, nil
 }
 
-// releaseParked lets a parked instance's host go, unless the stack is going to.
-// The instance is free meanwhile: a start simply keeps the host.
-func (a *app) releaseParked(ctx context.Context, s *session, op *fleet.Operation) error {
-	id := op.Job().Old.Placement.Host
-	if id == "" {
+// releaseMarked lets go of the hosts that an operation has marked for release,
+// unless the stack is going to. Their lock is free meanwhile: whoever takes the
+// mark off, as a start does, keeps the host.
+func (a *app) releaseMarked(ctx context.Context, s *session, op *fleet.Operation, ids ...fleet.HostID) error {
+	if ids = slices.DeleteFunc(slices.Clone(ids), func(id fleet.HostID) bool { return id == "" }); len(ids) == 0 {
 		return nil
 	}
-	// The tags that the park has just written have to show.
+	// The tags that the operation has just written have to show.
 	if err := a.Clock.Sleep(ctx, min(op.Timing.Poll.D(), 10*time.Second)); err != nil {
 		return err
 	}
@@ -209,20 +209,23 @@ func (a *app) releaseParked(ctx context.Context, s *session, op *fleet.Operation
 	if err != nil {
 		return err
 	}
-	host, _ := hosts.Find(id)
-	if s.deployed() && host.Tags.Managed() {
-		op.Warnings = append(op.Warnings, fmt.Sprintf("The deployed stack will release %s after its scrub, from %s at the earliest.", id, fleet.Moment(host.ReleasableAt())))
-		return nil
-	}
-	r := &releaser{app: a, s: s, timing: op.Timing, patient: true, whileMarked: host.MarkedForRelease(), pending: []fleet.HostID{id}}
-	err = r.run(ctx)
-	switch failure, _ := fleet.AsError(err); {
-	case err == nil:
-		a.Stderr.Say(report.Plain, "%s is released.", id)
-	case failure != nil && failure.Code != fleet.HostTimeout:
-		op.Warnings = append(op.Warnings, failure.Message)
-	default:
-		return explain(err).Then(fmt.Sprintf("%s is parked, but %s is still billed.", op.Target, id), fmt.Sprintf("Continue with: macwarden hosts release %s --when-allowed", id))
+	for i, id := range ids {
+		host, _ := hosts.Find(id)
+		if s.deployed() && host.Tags.Managed() {
+			op.Warnings = append(op.Warnings, fmt.Sprintf("The deployed stack will release %s after its scrub, from %s at the earliest.", id, fleet.Moment(host.ReleasableAt())))
+			continue
+		}
+		r := &releaser{app: a, s: s, timing: op.Timing, patient: true, whileMarked: host.MarkedForRelease(), pending: []fleet.HostID{id}}
+		err := r.run(ctx)
+		switch failure, _ := fleet.AsError(err); {
+		case err == nil:
+			a.Stderr.Say(report.Plain, "%s is released.", id)
+		case failure != nil && failure.Code != fleet.HostTimeout:
+			op.Warnings = append(op.Warnings, failure.Message)
+		default:
+			return explain(err).Then(fmt.Sprintf("The %s is done, but %s is still billed.", op.Kind, fleet.List(ids[i:])),
+				"Continue with: macwarden hosts release "+strings.Join(fleet.Strings(ids[i:]), " ")+" --when-allowed")
+		}
 	}
 	return nil
 }

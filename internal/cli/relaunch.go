@@ -102,7 +102,7 @@ func (a *app) parkCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			s, op, err := a.changeInstance(command.Context(), fleet.KindPark, args[0], &flags)
 			if err == nil && op.Status == fleet.StatusSucceeded {
-				err = a.releaseParked(command.Context(), s, op)
+				err = a.releaseMarked(command.Context(), s, op, op.Job().Old.Placement.Host)
 			}
 			return a.conclude(op, err)
 		},
@@ -119,6 +119,18 @@ func (a *app) changeInstance(ctx context.Context, kind fleet.Kind, instance stri
 	s, err := a.connect(ctx)
 	if err != nil {
 		return nil, nil, err
+	}
+	// An instance that cannot be read may be one whose relaunch is to be resumed.
+	target, err := s.Target(ctx, draft.Relaunch.Request.Instance)
+	if _, absent := fleet.AsError(err); err != nil && !absent {
+		return nil, nil, unchanged(err)
+	}
+	if group := target.Group(); kind == fleet.KindRelaunch && group != "" {
+		if draft, err = draft.AsRefresh(group); err != nil {
+			return nil, nil, unchanged(err)
+		}
+		op, err := a.refresh(ctx, s, draft, &flags.operationFlags)
+		return s, op, err
 	}
 	op, err := a.operate(ctx, s, draft, &flags.operationFlags, a.previewJob)
 	return s, op, err

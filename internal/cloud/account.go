@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/resourcegroups"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
@@ -20,11 +21,12 @@ import (
 type Account struct {
 	Region string
 
-	config aws.Config
-	ec2    *ec2.Client
-	ssm    *ssm.Client
-	groups *resourcegroups.Client
-	caller *Identity
+	config  aws.Config
+	ec2     *ec2.Client
+	ssm     *ssm.Client
+	groups  *resourcegroups.Client
+	scaling *autoscaling.Client
+	caller  *Identity
 }
 
 // New returns the account that config reaches. Its calls are retried on the
@@ -34,11 +36,12 @@ func New(config aws.Config, clock clock.Clock) *Account {
 	config.Retryer, config.RetryMaxAttempts = func() aws.Retryer { return aws.NopRetryer{} }, 0
 	config.APIOptions = append(slices.Clone(config.APIOptions), (&retrier{clock: clock}).install)
 	return &Account{
-		Region: config.Region,
-		config: config,
-		ec2:    ec2.NewFromConfig(config),
-		ssm:    ssm.NewFromConfig(config),
-		groups: resourcegroups.NewFromConfig(config),
+		Region:  config.Region,
+		config:  config,
+		ec2:     ec2.NewFromConfig(config),
+		ssm:     ssm.NewFromConfig(config),
+		scaling: autoscaling.NewFromConfig(config),
+		groups:  resourcegroups.NewFromConfig(config),
 	}
 }
 

@@ -44,6 +44,7 @@ func hostFrom(h types.Host) fleet.Host {
 		State:           string(h.State),
 		Zone:            aws.ToString(h.AvailabilityZone),
 		Tags:            tagsFrom(h.Tags),
+		Slots:           map[string]int{},
 		Allocated:       aws.ToTime(h.AllocationTime).UTC(),
 		AutoPlacement:   h.AutoPlacement == types.AutoPlacementOn,
 		Recovers:        h.HostRecovery == types.HostRecoveryOn,
@@ -55,7 +56,7 @@ func hostFrom(h types.Host) fleet.Host {
 	if h.AvailableCapacity != nil {
 		for _, capacity := range h.AvailableCapacity.AvailableInstanceCapacity {
 			if aws.ToInt32(capacity.AvailableCapacity) > 0 {
-				host.Room = append(host.Room, aws.ToString(capacity.InstanceType))
+				host.Slots[aws.ToString(capacity.InstanceType)] = int(aws.ToInt32(capacity.AvailableCapacity))
 			}
 		}
 	}

@@ -25,6 +25,9 @@ func (a *Account) Look(ctx context.Context, needs fleet.Needs) (seen fleet.Sight
 	if seen.Swaps, err = a.swaps(ctx, needs.Swaps); err != nil {
 		return seen, err
 	}
+	if seen.Targets, err = a.targets(ctx, needs.Targets); err != nil {
+		return seen, err
+	}
 	seen.Commands, err = a.invocations(ctx, needs.Commands)
 	return seen, err
 }

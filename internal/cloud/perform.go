@@ -124,5 +124,5 @@ func (a *Account) perform(ctx context.Context, action fleet.Action, dry *bool) (
 	case fleet.CancelDocument:
 		return done(a.ssm.CancelCommand(ctx, &ssm.CancelCommandInput{CommandId: text(x.Command)}))
 	}
-	return "", fmt.Errorf("no AWS call makes a %T", action)
+	return a.performOnGroup(ctx, action)
 }

@@ -31,11 +31,14 @@ type event struct {
 type kind struct{ source, detailType string }
 
 var handlers = map[kind]func(*Warden, context.Context, event) error{
-	{wiring.EventSource, wiring.HostStateChange}:             (*Warden).hostChanged,
-	{"aws.ec2", "EC2 Instance State-change Notification"}:    (*Warden).instanceChanged,
-	{"aws.tag", "Tag Change on Resource"}:                    (*Warden).tagsChanged,
-	{"aws.health", "AWS Health Event"}:                       (*Warden).healthNotice,
-	{"aws.states", "Step Functions Execution Status Change"}: (*Warden).executionEnded,
+	{wiring.EventSource, wiring.HostStateChange}:                     (*Warden).hostChanged,
+	{"aws.ec2", "EC2 Instance State-change Notification"}:            (*Warden).instanceChanged,
+	{"aws.tag", "Tag Change on Resource"}:                            (*Warden).tagsChanged,
+	{"aws.health", "AWS Health Event"}:                               (*Warden).healthNotice,
+	{"aws.autoscaling", "EC2 Instance-launch Lifecycle Action"}:      (*Warden).hookFired,
+	{"aws.autoscaling", "EC2 Instance-terminate Lifecycle Action"}:   (*Warden).hookFired,
+	{"aws.autoscaling", "EC2 Auto Scaling Instance Refresh Started"}: (*Warden).nativeRefreshStarted,
+	{"aws.states", "Step Functions Execution Status Change"}:         (*Warden).executionEnded,
 }
 
 // A malformed event can never be handled, so it is not tried again.

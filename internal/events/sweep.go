@@ -25,6 +25,7 @@ func (w *Warden) Sweep(ctx context.Context) error {
 		w.WakeWaiters(ctx, func(waiter fleet.Waiter) bool { return waiter.Due(hosts) }, w.Stack.Wake),
 		w.sweepOperations(ctx),
 		w.sweepWards(ctx),
+		w.sweepGroups(ctx, hosts),
 		w.replaceFailedHosts(ctx, hosts),
 		w.releaseIdleHosts(ctx, hosts),
 	)
@@ -97,7 +98,7 @@ func (w *Warden) releaseIdleHosts(ctx context.Context, hosts fleet.Hosts) error 
 	now := w.Clock.Now()
 	marked := hosts.Where(func(h fleet.HostView) bool {
 		// A host that has just been seen empty may be about to scrub (H4).
-		steady := h.Readiness == fleet.Settling || now.Sub(h.Since) >= 45*time.Second
+		steady := h.Readiness != fleet.Settling || h.Emptied.IsZero()
 		return h.MarkedForRelease() && h.Tags.Managed() && steady && fleet.ReleaseHold(h, nil, fleet.Demand{}, now) == nil
 	})
 	if len(marked) == 0 {

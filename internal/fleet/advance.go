@@ -15,6 +15,9 @@ func (j *Job) Needs() Needs {
 	if j.Command != nil {
 		needs.Commands = []CommandQuery{j.Command.query()}
 	}
+	if j.Deregistered && (j.Phase() == PhaseDeregister || j.Phase() == PhaseTidy) {
+		needs.Targets = j.TargetGroups
+	}
 	switch j.Phase() {
 	case PhaseDrain:
 		if j.Documents.Drain != "" {
@@ -64,6 +67,8 @@ func Advance(job *Job, seen Sight, timing Timing, windDown *Error, now time.Time
 		return t.allocate()
 	case PhaseDrain:
 		return t.drain()
+	case PhaseDeregister:
+		return t.deregister()
 	case PhaseSwap:
 		return t.swap()
 	case PhaseReboot:
@@ -129,7 +134,7 @@ func (t *turn) reroute(route ...Phase) Decision {
 
 // fail stops the job short, by way of giving back what it borrowed.
 func (t *turn) fail(reason *Error) Decision {
-	t.Failure = reason
+	t.Failure, t.CalledOff = reason, reason == t.windDown
 	if t.Drained && !t.Changed && t.Documents.Undrain != "" {
 		return t.reroute(PhaseUndrain, PhaseTidy)
 	}

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -28,7 +29,26 @@ func (o *Operation) ExpectedEnd(now time.Time) time.Time {
 	if job := o.Job(); job != nil && !job.Done() {
 		return job.ExpectedEnd(o.Timing, now)
 	}
+	if r := o.Refresh; r != nil && r.Planned {
+		return r.ExpectedEnd(o.Timing, now)
+	}
 	return time.Time{}
+}
+
+// ExpectedEnd is a rough figure for the live line: the rounds that are left, at
+// the width that the floor and the spare hosts give.
+func (r *Refresh) ExpectedEnd(timing Timing, now time.Time) time.Time {
+	usual, desired := UsualDurations(r.Aim().Type), r.Books.Owner.Desired
+	room, extra := desired-r.Request.Floor(desired), r.Request.Ceiling(desired)-desired
+	if r.Aim().OnHost() {
+		extra = min(extra, r.Supply.Spare)
+	}
+	rounds := func(members, width int) time.Duration { return time.Duration((members + width - 1) / max(width, 1)) }
+	if r.Strategy == Swap {
+		return later(now, r.Progressed.Add(rounds(len(r.Todo), cmp.Or(room, extra))*usual.Swap))
+	}
+	cycle := usual.Terminate + usual.Scrub + timing.Settle.D() + usual.Boot
+	return later(now, r.Progressed.Add(max(usual.Boot, rounds(max(0, len(r.Todo)-extra), room+extra)*cycle)))
 }
 
 // ExpectedEnd is when the job should be over if AWS takes its usual time.

@@ -8,6 +8,9 @@ import (
 // MinimumAllocation is how long a Mac host must be kept, and paid for (H10).
 const MinimumAllocation = 24 * time.Hour
 
+// beforeScrub is how long an emptied host is expected to look free before its scrub shows.
+const beforeScrub = 90 * time.Second
+
 // The host states that mean something to us. Any other is not ready (H3).
 const (
 	hostAvailable       = "available"
@@ -46,8 +49,8 @@ type Host struct {
 	Type   string
 	Family string
 	Zone   string
-	// Room lists the instance types that it has capacity for.
-	Room            []string
+	// Slots holds how many more instances it can take, of each type that it has room for.
+	Slots           map[string]int
 	Instances       []InstanceID
 	Tags            Tags
 	Allocated       time.Time
@@ -92,9 +95,9 @@ func (h Host) readiness() Readiness {
 		// A host reports "available" while its last instance is still shutting
 		// down (H4), and may have no capacity although it is empty (H6).
 		switch {
-		case len(h.Instances) > 0 && (h.Mac() || len(h.Room) == 0):
+		case len(h.Instances) > 0 && (h.Mac() || len(h.Slots) == 0):
 			return Occupied
-		case len(h.Room) > 0:
+		case len(h.Slots) > 0:
 			return Ready
 		}
 	}
@@ -108,6 +111,8 @@ type Sighting struct {
 	Since time.Time `json:"since"`
 	// LeftPending is when the host was first seen after a scrub.
 	LeftPending time.Time `json:"leftPending,omitzero"`
+	// Emptied is when it was first seen free with no scrub since its last instance.
+	Emptied time.Time `json:"emptied,omitzero"`
 }
 
 // A HostView is a host together with what only memory can tell.
@@ -126,12 +131,16 @@ func View(host Host, last Sighting, settle time.Duration, now time.Time) HostVie
 	view.Readiness = host.readiness()
 	switch {
 	case view.Readiness == Scrubbing || view.Readiness == Occupied:
-		view.LeftPending = time.Time{}
+		view.LeftPending, view.Emptied = time.Time{}, time.Time{}
 	case last.Readiness == Scrubbing:
 		view.LeftPending = now
+	case last.Readiness == Occupied && host.Mac():
+		view.Emptied = now
 	}
-	// After a scrub a host claims to be ready before it takes launches (H5).
-	if settled := view.LeftPending.Add(settle); view.Readiness == Ready && now.Before(settled) {
+	// A host claims to be ready in the moments before its scrub (H4), and after
+	// it for some minutes before it takes launches (H5).
+	settled := later(view.LeftPending.Add(settle), view.Emptied.Add(min(settle, beforeScrub)))
+	if view.Readiness == Ready && now.Before(settled) {
 		view.Readiness, view.ReadyAt = Settling, settled
 	}
 	if view.Readiness != last.Readiness {

@@ -59,6 +59,20 @@ func parseDraft(machine string, data []byte, timing Timing) (*Operation, error) 
 			return nil, Errorf(InvalidInput, "The action is %q: it must be relaunch, start or park.", input.Action)
 		}
 		return NewRelaunch(input.Action, input.RelaunchRequest, input.Timing)
+	case MachineRefresh:
+		input := struct {
+			RefreshRequest
+			// Alarm is the flag's own name.
+			Alarm string `json:"alarm"`
+			Timing
+		}{RefreshRequest: DefaultRefresh(""), Timing: timing}
+		if err := decodeInput(data, &input); err != nil {
+			return nil, err
+		}
+		if input.Alarm != "" {
+			input.Alarms = append(input.Alarms, input.Alarm)
+		}
+		return NewRefresh(input.RefreshRequest, input.Timing)
 	}
 	return nil, Errorf(InvalidInput, "The %s state machine is started by events, not by hand.", machine)
 }

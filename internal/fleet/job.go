@@ -11,20 +11,21 @@ type Phase string
 
 // The phases of a job.
 const (
-	PhaseAllocate  Phase = "AllocateHost"
-	PhaseDrain     Phase = "Drain"
-	PhaseSwap      Phase = "Swap"
-	PhaseReboot    Phase = "Reboot"
-	PhaseStop      Phase = "Stop"
-	PhaseTerminate Phase = "Terminate"
-	PhaseFindHost  Phase = "FindHost"
-	PhaseLaunch    Phase = "Launch"
-	PhaseAttach    Phase = "AttachVolumes"
-	PhaseStart     Phase = "Start"
-	PhaseHealth    Phase = "WaitUntilHealthy"
-	PhaseRollBack  Phase = "RollBack"
-	PhaseUndrain   Phase = "Undrain"
-	PhaseTidy      Phase = "Tidy"
+	PhaseAllocate   Phase = "AllocateHost"
+	PhaseDrain      Phase = "Drain"
+	PhaseDeregister Phase = "Deregister"
+	PhaseSwap       Phase = "Swap"
+	PhaseReboot     Phase = "Reboot"
+	PhaseStop       Phase = "Stop"
+	PhaseTerminate  Phase = "Terminate"
+	PhaseFindHost   Phase = "FindHost"
+	PhaseLaunch     Phase = "Launch"
+	PhaseAttach     Phase = "AttachVolumes"
+	PhaseStart      Phase = "Start"
+	PhaseHealth     Phase = "WaitUntilHealthy"
+	PhaseRollBack   Phase = "RollBack"
+	PhaseUndrain    Phase = "Undrain"
+	PhaseTidy       Phase = "Tidy"
 )
 
 // The phases that begin and end an operation.
@@ -99,6 +100,10 @@ type Job struct {
 	Back     Build     `json:"back,omitzero"`
 	WaysBack []WayBack `json:"waysBack,omitempty"`
 
+	// Aimed is the image that its refresh wanted of a member when the job Began.
+	Aimed ImageID   `json:"aimed,omitempty"`
+	Began time.Time `json:"began,omitzero"`
+
 	// Route is the present phase and those to come. It is empty at the end.
 	Route []Phase   `json:"route,omitempty"`
 	Since time.Time `json:"since"`
@@ -132,10 +137,12 @@ type Job struct {
 type Options struct {
 	Documents  Documents `json:"documents,omitzero"`
 	DeleteRoot bool      `json:"deleteRoot,omitempty"`
-	// MayReplace lets a refused swap become a replace (S6).
+	// MayReplace lets a refused swap (S6) or change of type (I7) become a replace.
 	MayReplace bool `json:"mayReplace,omitempty"`
 	// Unasked jobs stand down when someone else takes the matter in hand.
 	Unasked bool `json:"unasked,omitempty"`
+	// ReuseRoot swaps the old root volume into the successor, if it has survived.
+	ReuseRoot bool `json:"reuseRoot,omitempty"`
 	// Hung instances are stopped by force.
 	Hung bool `json:"hung,omitempty"`
 	Park bool `json:"park,omitempty"`
@@ -144,6 +151,8 @@ type Options struct {
 	// Member is set for an instance of an Auto Scaling group, which does its
 	// own launching and terminating.
 	Member bool `json:"member,omitempty"`
+	// TargetGroups are those that a member is out of while it is swapped.
+	TargetGroups []string `json:"targetGroups,omitempty"`
 }
 
 // Progress is what has been done to the Mac so far.
@@ -171,6 +180,10 @@ type Progress struct {
 	// FailedImage did not come up on the host FailedOn.
 	FailedImage ImageID `json:"failedImage,omitempty"`
 	FailedOn    HostID  `json:"failedOn,omitempty"`
+	// Deregistered is set while a member may be out of its target groups.
+	Deregistered bool `json:"deregistered,omitempty"`
+	// CalledOff is set if the job stopped because it was told to.
+	CalledOff bool `json:"calledOff,omitempty"`
 	// Declined is set when a member cannot be changed in place.
 	Declined bool `json:"declined,omitempty"`
 }

@@ -70,3 +70,9 @@ func (g ResourceGroup) CheckFamily(instanceType string) *Error {
 	}
 	return Errorf(InvalidInput, "The host resource group %s takes only %s hosts. Add %s to its allowed-host-families first.", g.ARN, List(g.Families), Family(instanceType))
 }
+
+// Accepts reports whether the resource group lets an instance with these
+// licence configurations onto its hosts (G1).
+func (g ResourceGroup) Accepts(licences []string) bool {
+	return g.NoLicence || slices.ContainsFunc(licences, func(licence string) bool { return g.AnyLicence || slices.Contains(g.Licences, licence) })
+}

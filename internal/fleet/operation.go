@@ -112,8 +112,10 @@ type Operation struct {
 	// Waiter is what the next WaitForHost state waits for.
 	Waiter *Waiter `json:"waiter,omitempty"`
 
-	Wait     *Wait     `json:"wait,omitempty"`
-	Relaunch *Relaunch `json:"relaunch,omitempty"`
+	Wait      *Wait      `json:"wait,omitempty"`
+	Relaunch  *Relaunch  `json:"relaunch,omitempty"`
+	Refresh   *Refresh   `json:"refresh,omitempty"`
+	Lifecycle *Lifecycle `json:"lifecycle,omitempty"`
 
 	// Warnings are things that the owner should know at the end.
 	Warnings []string `json:"warnings,omitempty"`
@@ -155,6 +157,9 @@ func (o *Operation) Strategy() Strategy {
 	if job := o.Job(); job != nil {
 		return job.Strategy
 	}
+	if o.Refresh != nil {
+		return o.Refresh.Strategy
+	}
 	return ""
 }
 
@@ -181,6 +186,9 @@ func (o *Operation) LockKey() string {
 	switch o.Kind {
 	case KindWait:
 		return "wait/" + string(o.ID)
+	case KindLifecycle:
+		// A hook must go on while a refresh holds the group.
+		return o.Lifecycle.Hook + "/" + o.Target
 	case KindRefresh:
 		return GroupKey(o.Account, o.Region, o.Target)
 	default:
@@ -208,6 +216,13 @@ func (o *Operation) arguments() []byte {
 			request.Strategy = ""
 		}
 		text, _ = json.Marshal(Relaunch{Request: request, UserData: r.UserData}) // plain data cannot fail
+	}
+	if o.Refresh != nil {
+		request := o.Refresh.Request
+		if request.auto() {
+			request.Strategy = ""
+		}
+		text, _ = json.Marshal(request)
 	}
 	return text
 }
@@ -255,6 +270,12 @@ func (o *Operation) Resume(now time.Time) {
 	if job := o.Job(); job != nil {
 		job.RestartWaits(now)
 	}
+	if r := o.Refresh; r != nil {
+		r.Progressed = now
+		for _, task := range r.Tasks {
+			task.Job.RestartWaits(now)
+		}
+	}
 	o.Say(now, "Resuming operation %s.", o.ID)
 }
 
@@ -284,6 +305,13 @@ func (o *Operation) Abort(tidy bool, now time.Time) {
 		job.Abort(o.WindDown, tidy, now)
 		o.Phase = job.Phase()
 	}
+	switch {
+	case o.Refresh != nil && o.Refresh.Books.Opened:
+		// A group is never given up on while anything of it is borrowed.
+		o.Phase = PhaseTidy
+	case o.Lifecycle != nil && tidy:
+		o.Phase = PhaseComplete
+	}
 }
 
 // Verdict is how an operation whose work is over has ended: nil if well.
@@ -291,6 +319,10 @@ func (o *Operation) Verdict() *Error {
 	switch {
 	case o.Job() != nil:
 		return o.Job().Verdict(o)
+	case o.Refresh != nil && o.Refresh.Planned:
+		return o.Refresh.verdict(o)
+	case o.Lifecycle != nil:
+		return o.Lifecycle.Verdict(o)
 	case o.WindDown != nil && o.Wait == nil && !strings.Contains(o.WindDown.Message, "\n"):
 		return o.WindDown.Then(NothingChanged)
 	}

@@ -47,7 +47,7 @@ func (t *turn) notBefore(host HostView) time.Time {
 	}
 	// A Mac host looks free in the moments before its scrub begins (H4).
 	if host.ID == t.Search.Vacated && host.Mac() && host.LeftPending.Before(t.Search.VacatedAt) {
-		at = later(at, t.Search.VacatedAt.Add(min(t.timing.Settle.D(), 2*staleFor)))
+		at = later(at, t.Search.VacatedAt.Add(min(t.timing.Settle.D(), beforeScrub)))
 	}
 	return at
 }
@@ -85,7 +85,7 @@ func (t *turn) findHost() Decision {
 	}
 	hosts := t.Want.Hosts.Among(t.seen.Hosts, t.Operation)
 	usable := hosts.That(Ready, Settling).Where(func(h HostView) bool {
-		return h.Mac() || slices.Contains(h.Room, t.Want.Type)
+		return h.Mac() || h.Slots[t.Want.Type] > 0
 	})
 	// The host that has gone longest without refusing comes first, then the old one.
 	slices.SortStableFunc(usable, func(a, b HostView) int {
@@ -103,7 +103,7 @@ func (t *turn) findHost() Decision {
 	case expired:
 		return t.suspend(t.hostTimeout(hosts))
 	case len(usable) > 0:
-		if usable[0].Readiness == Settling {
+		if !usable[0].LeftPending.IsZero() && usable[0].Readiness == Settling {
 			t.sayOnce("%s has finished its scrub; letting it settle.", usable[0].ID)
 		}
 		return Decision{Wake: earlier(earlier(t.notBefore(usable[0]), deadline), t.now.Add(4*t.timing.Poll.D()))}

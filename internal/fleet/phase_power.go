@@ -77,7 +77,15 @@ func (t *turn) start() Decision {
 	switch {
 	case !t.marked("type") && (t.Want.Type != t.Old.Type || t.Cause != nil):
 		t.Changed = true
-		return t.call("type", SetType{Instance: t.Current, Type: t.Want.Type}, refused)
+		return t.call("type", SetType{Instance: t.Current, Type: t.Want.Type}, func(refusal *Refusal) {
+			if refusal.Kind != Rejected || !t.MayReplace || t.Cause != nil || t.windDown != nil {
+				refused(refusal)
+				return
+			}
+			t.say("%s. Replacing it instead, and giving the new instance its disks.", refusal)
+			t.Strategy, t.Because, t.ReuseRoot, t.WaysBack = Replace, "AWS did not change the type in place", true, []WayBack{ReplaceBack}
+			t.reroute(routeOf(Replace)[1:]...)
+		})
 	case !t.marked("user data") && (t.UserDataSet || !bytes.Equal(t.Want.UserData, t.Old.UserData)):
 		t.UserDataSet = true
 		return t.call("user data", SetUserData{Instance: t.Current, UserData: t.Want.UserData}, refused)

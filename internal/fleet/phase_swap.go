@@ -76,7 +76,7 @@ func (t *turn) beginSwap() Decision {
 		t.Swap.Token = t.token("swap")
 		t.sayOnce("Swapping the root volume of %s to %s.", t.Current, t.Swap.source())
 	}
-	untouched := !t.RootRetired && !t.Terminated && t.Cause == nil
+	untouched, healthy := !t.RootRetired && !t.Terminated && t.Cause == nil, t.Healthy
 	t.Changed, t.Healthy, t.Doubt = true, false, HealthDoubt{}
 	// The owner's root is never left to AWS to delete: it is the way back. Any
 	// other root is one that this job made, and that nobody has used.
@@ -87,7 +87,7 @@ func (t *turn) beginSwap() Decision {
 			t.Swap.Task = outcome.ID
 			return
 		}
-		t.Swap.Token, t.Changed = "", !untouched
+		t.Swap.Token, t.Changed, t.Healthy = "", !untouched, healthy
 		if refusal.Kind == NotYet && patient {
 			t.mark("refused")
 			return
@@ -108,11 +108,18 @@ func (t *turn) swapDenied(reason *Error, disturbed bool) Decision {
 	case t.Cause != nil:
 		t.say("%s", reason.Message)
 		return t.reroute(PhaseRollBack)
-	case t.MayReplace && t.Member:
+	case t.MayReplace && t.Member && !disturbed:
 		t.say("%s It will be replaced instead.", reason.Message)
 		t.Declined = true
+		if t.Drained && !t.Changed && t.Documents.Undrain != "" {
+			return t.reroute(PhaseUndrain, PhaseTidy)
+		}
 		return t.reroute(PhaseTidy)
-	case t.MayReplace && t.windDown == nil:
+	case t.MayReplace && t.Member && !t.RootRetired:
+		t.say("%s It will be replaced instead.", reason.Message)
+		t.Declined = true
+		return t.reroute(PhaseHealth, PhaseTidy)
+	case t.MayReplace && t.windDown == nil && !t.Member:
 		t.say("%s Replacing it instead.", reason.Message)
 		t.Strategy, t.Because = Replace, "AWS did not carry out the swap"
 		return t.reroute(routeOf(Replace)[1:]...)

@@ -223,7 +223,7 @@ func (t *turn) writeOff() {
 	case t.seen.Volumes[root].gone():
 		t.warn("The root volume %s did not survive %s; the new one comes from %s.", root, t.Old.ID, t.Want.Image)
 		t.Old.Root.Volume = ""
-	case t.Unasked && t.Swap == nil && t.seen.Volumes[root].Free():
+	case t.ReuseRoot && t.Swap == nil && t.seen.Volumes[root].Free():
 		// No launch takes an existing root, so it is swapped in afterwards.
 		t.Swap = &RootSwap{Volume: root}
 		t.Route = slices.Insert(slices.Clone(t.Route), len(t.Route)-1, PhaseSwap, PhaseHealth)

@@ -15,6 +15,9 @@ type chore struct {
 
 func (t *turn) tidy() Decision {
 	instance, _ := t.current()
+	if decision, pending := t.register(instance); pending {
+		return decision
+	}
 	for _, c := range slices.Concat(t.flagChores(instance), t.rootChores(instance), t.networkChores(instance), t.hostChores()) {
 		if !t.marked(c.what) {
 			return t.doChore(c)

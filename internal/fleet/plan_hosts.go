@@ -156,7 +156,7 @@ func (p *planner) avoidHosts() {
 func (p *planner) willComeFree(host HostView) bool {
 	switch host.Readiness {
 	case Ready, Settling, Scrubbing:
-		return host.Mac() || host.Readiness == Scrubbing || slices.Contains(host.Room, p.job.Want.Type) || host.ID == p.spec.Placement.Host
+		return host.Mac() || host.Readiness == Scrubbing || host.Slots[p.job.Want.Type] > 0 || host.ID == p.spec.Placement.Host
 	case Occupied:
 		return slices.ContainsFunc(host.Instances, func(id InstanceID) bool {
 			state := p.survey.Occupants[id]

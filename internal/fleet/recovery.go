@@ -48,8 +48,10 @@ type Ward struct {
 	// Armed is cleared when an operation takes the instance in hand, and set
 	// again once it is seen running on its own. So nothing that we stop or
 	// terminate ourselves is brought back.
-	Armed         bool      `json:"armed"`
-	Disarmed      time.Time `json:"disarmed,omitzero"`
+	Armed    bool      `json:"armed"`
+	Disarmed time.Time `json:"disarmed,omitzero"`
+	// Rearmed is when an operation handed it back. Reads lag behind that (I3).
+	Rearmed       time.Time `json:"rearmed,omitzero"`
 	ImpairedSince time.Time `json:"impairedSince,omitzero"`
 	// Unlisted is when the instance was first missing from a reply.
 	Unlisted time.Time `json:"unlisted,omitzero"`
@@ -76,6 +78,12 @@ func (w *Ward) Save(spec Spec, now time.Time) {
 		spec.Placement.Host = w.Spec.Placement.Host
 	}
 	w.Spec, w.Saved = spec, now
+}
+
+// Rearm takes back a Mac that an operation has left in service.
+func (w *Ward) Rearm(spec Spec, now time.Time) {
+	w.Save(spec, now)
+	w.Armed, w.Rearmed = true, now
 }
 
 // Count disarms the ward for an operation, and counts that if it is a recovery.
@@ -116,6 +124,8 @@ func (w *Ward) Judge(live *Instance, health Health, now time.Time) Trigger {
 	}
 	w.Unlisted = time.Time{}
 	switch {
+	case w.Armed && now.Sub(w.Rearmed) <= staleFor:
+		return ""
 	case live.Tags.Operation() != "" || live.Tags.Has(TagParked):
 		if w.Armed {
 			w.Disarm(now)

@@ -10,6 +10,8 @@ import (
 type Demand struct {
 	// Stopped are the stopped and stopping instances that need a host.
 	Stopped []Instance
+	// Leaving are the instances that are on their way off their hosts.
+	Leaving []InstanceID
 	// Short gives, for each host that a group below its desired size could use, that group.
 	Short map[HostID]string
 	// Warm is how many hosts each pool keeps, however idle.
@@ -34,9 +36,7 @@ func ReleaseHold(host HostView, all Hosts, demand Demand, now time.Time) *Hold {
 	}
 	switch {
 	case len(host.Instances) > 0:
-		leaving := !slices.ContainsFunc(host.Instances, func(id InstanceID) bool {
-			return !slices.ContainsFunc(demand.Stopped, func(i Instance) bool { return i.ID == id })
-		})
+		leaving := !slices.ContainsFunc(host.Instances, func(id InstanceID) bool { return !slices.Contains(demand.Leaving, id) })
 		return &Hold{Code: Busy, Passing: leaving, Reason: fmt.Sprintf("it is occupied by %s. Park or terminate that first", List(host.Instances))}
 	case now.Before(host.ReleasableAt()) && host.Readiness != Broken:
 		return &Hold{Code: Busy, Passing: true, Until: host.ReleasableAt(),
@@ -60,7 +60,7 @@ func countedOn(host HostView, all Hosts, demand Demand) *Hold {
 		}
 	}
 	if group, ok := demand.Short[host.ID]; ok {
-		return &Hold{Code: Busy, Reason: fmt.Sprintf("the group %q is below its desired size and is counting on it", group)}
+		return &Hold{Code: Busy, Reason: fmt.Sprintf("the group %q is counting on it, being below its desired size or in a refresh", group)}
 	}
 	pool := host.Pool()
 	peers := all.Where(func(h HostView) bool { return h.Pool() == pool && !h.Readiness.Lost() })

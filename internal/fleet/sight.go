@@ -11,6 +11,7 @@ type Needs struct {
 	Interfaces []InterfaceID
 	Swaps      []string
 	Commands   []CommandQuery
+	Targets    []string
 	Hosts      bool
 }
 
@@ -22,6 +23,7 @@ func (n *Needs) Add(other Needs) {
 	n.Interfaces = append(n.Interfaces, other.Interfaces...)
 	n.Swaps = append(n.Swaps, other.Swaps...)
 	n.Commands = append(n.Commands, other.Commands...)
+	n.Targets = append(n.Targets, other.Targets...)
 	n.Hosts = n.Hosts || other.Hosts
 }
 
@@ -43,7 +45,9 @@ type Sight struct {
 	Swaps      map[string]SwapState
 	// Commands are keyed by their comment.
 	Commands map[string]Invocation
-	Hosts    Hosts
+	// Targets are by target group.
+	Targets map[string]map[InstanceID]TargetState
+	Hosts   Hosts
 }
 
 // SwapState is how far a root volume replacement has come (S3).

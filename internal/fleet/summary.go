@@ -28,7 +28,8 @@ type Summary struct {
 	NewHosts  []HostID   `json:"allocatedHostIds,omitempty"`
 	IdleHosts []HostID   `json:"idleHostIds,omitempty"`
 
-	Hosts []HostStatus `json:"hosts,omitempty"`
+	Hosts   []HostStatus    `json:"hosts,omitempty"`
+	Refresh *RefreshSummary `json:"refresh,omitempty"`
 
 	// Outcome says in a sentence where a successful operation left things.
 	Outcome   string   `json:"outcome,omitempty"`
@@ -48,6 +49,9 @@ func (o *Operation) Summary() Summary {
 	}
 	if o.Wait != nil {
 		summary.Hosts = o.Wait.Hosts
+	}
+	if o.Refresh != nil && o.Refresh.Planned {
+		o.Refresh.summarize(&summary)
 	}
 	if job := o.Job(); job != nil {
 		summary.Because, summary.Warnings = job.Because, slices.Concat(job.Warnings, o.Warnings)

@@ -25,6 +25,9 @@ const (
 	TagMacOS     = "macwarden:macos"
 	TagReplaces  = "macwarden:replaces"
 	TagDrained   = "macwarden:drained"
+	// TagMaxLifetime and the tags that begin with TagPreference shape the refreshes that a group starts itself.
+	TagMaxLifetime = "macwarden:max-lifetime"
+	TagPreference  = "macwarden:refresh:"
 
 	// TagGroup is put on its members by Auto Scaling.
 	TagGroup = "aws:autoscaling:groupName"
@@ -82,17 +85,21 @@ func (t Tags) without(drop func(key string) bool) Tags {
 func (t Tags) Mistakes() []string {
 	known := []string{
 		TagManaged, TagRelaunch, TagRefresh, TagDrain, TagUndrain, TagReady, TagDNS, TagPool, TagRelease,
-		TagOperation, TagRetired, TagParked, TagImage, TagMacOS, TagReplaces, TagDrained,
+		TagOperation, TagRetired, TagParked, TagImage, TagMacOS, TagReplaces, TagDrained, TagMaxLifetime,
 	}
 	only := map[string]string{TagManaged: "true", TagRefresh: "auto", TagRelease: ReleaseIdle}
 	var mistakes []string
 	for _, key := range t.Keys() {
 		switch value, fixed := only[key]; {
+		case strings.HasPrefix(key, TagPreference):
 		case strings.HasPrefix(strings.ToLower(key), "macwarden:") && !slices.Contains(known, key):
 			mistakes = append(mistakes, fmt.Sprintf("the tag %q is unknown", key))
 		case fixed && t[key] != value && t[key] != "false":
 			mistakes = append(mistakes, fmt.Sprintf("%s is %q, and only %q counts", key, t[key], value))
 		}
+	}
+	if _, problem := ParseDNS(t[TagDNS]); t.Has(TagDNS) && problem != nil {
+		mistakes = append(mistakes, strings.TrimSuffix(problem.Message, "."))
 	}
 	for _, trigger := range t.triggers() {
 		if !slices.Contains([]Trigger{OnTerminate, OnStop, OnImpaired, always}, trigger) {

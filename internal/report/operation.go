@@ -16,12 +16,8 @@ func (s Screen) Intent(op *fleet.Operation, job *fleet.Job, now time.Time) {
 		title += fmt.Sprintf(" %q", name)
 	}
 	s.Say(Strong, "%s, a %s in %s", title, old.Type, old.Placement.Zone)
-	var rows [][]Cell
-	add := func(label string, tone Tone, text string) {
-		if text != "" {
-			rows = append(rows, []Cell{{label, Faint}, {text, tone}})
-		}
-	}
+	var rows facts
+	add := rows.add
 	if want.Image != old.Image {
 		add("Image", Plain, fmt.Sprintf("%s -> %s", old.Image, want.Image))
 	}
@@ -32,7 +28,7 @@ func (s Screen) Intent(op *fleet.Operation, job *fleet.Job, now time.Time) {
 		add("Strategy", Plain, fmt.Sprintf("%s, because %s", job.Strategy, job.Because))
 	}
 	if job.MayReplace {
-		add("If refused", Plain, "it is terminated and replaced instead (--strategy swap rules that out)")
+		add("If refused", Plain, fmt.Sprintf("it is terminated and replaced instead (--strategy %s rules that out)", job.Strategy))
 	}
 	took := fleet.Span(job.ExpectedEnd(op.Timing, now).Sub(now))
 	switch {
@@ -97,4 +93,44 @@ func DeleteCommand(volume fleet.VolumeID, region string) string {
 func ReadinessCell(readiness fleet.Readiness) Cell {
 	tones := map[fleet.Readiness]Tone{fleet.Ready: Good, fleet.Scrubbing: Caution, fleet.Settling: Caution, fleet.Unavailable: Bad, fleet.Broken: Bad, fleet.Released: Faint}
 	return Cell{string(readiness), tones[readiness]}
+}
+
+// RefreshIntent says what a planned refresh will do.
+func (s Screen) RefreshIntent(r *fleet.Refresh, timing fleet.Timing, now time.Time) {
+	request, desired := r.Request, r.Books.Owner.Desired
+	s.Say(Strong, "Refresh %d of the %s in the group %q", r.Total, fleet.Count(desired, "instance"), request.Group)
+	var rows facts
+	rows.add("Target", Plain, fmt.Sprintf("%s as %s, from version %d of %s", r.Target.Image, r.Target.Type, r.Target.Source.Number, r.Target.Source.Template))
+	if r.Target.Version == 0 && !r.Target.Follows {
+		rows.add("Template", Caution, "gets a new version; if Terraform or CloudFormation owns it, make the same change there")
+	}
+	if r.Total > 0 {
+		rows.add("Strategy", Plain, fmt.Sprintf("%s, because %s", r.Strategy, r.Because))
+		rows.add("Floor", Caution, fmt.Sprintf("%d of %d stay in service", request.Floor(desired), desired))
+		rows.add("Takes", Plain, "about "+fleet.Span(r.ExpectedEnd(timing, now).Sub(now)))
+		rows.add("Loses", Caution, "the root disk of each, and the id and addresses of any that is replaced")
+	}
+	if r.Supply.Wanted > 0 {
+		rows.add("Spends", Caution, fleet.Count(r.Supply.Wanted, "new host")+", each billed for at least 24 hours")
+	}
+	rows.add("Leaves", Plain, fleet.List(r.Ignored))
+	switch {
+	case r.Total == 0:
+	case request.NoRollback:
+		rows.add("Rollback", Caution, "none: a failure only stops the rollout")
+	case r.Back == nil:
+		rows.add("Rollback", Bad, "none: the old image can no longer be launched")
+	default:
+		rows.add("Rollback", Plain, "the group and its template return to "+string(r.Back.Image))
+	}
+	s.Table("  ", nil, rows)
+}
+
+// facts are labelled rows, of which empty ones are left out.
+type facts [][]Cell
+
+func (f *facts) add(label string, tone Tone, text string) {
+	if text != "" {
+		*f = append(*f, []Cell{{label, Faint}, {text, tone}})
+	}
 }

@@ -30,25 +30,18 @@ func (s *Steps) drive(ctx context.Context, op *fleet.Operation, jobs []*fleet.Jo
 		if err != nil {
 			return nil, err
 		}
-		var acting []int
+		var acting []fleet.Decision
 		for _, i := range due {
-			decisions[i] = fleet.Advance(jobs[i], seen, op.Timing, op.WindDown, s.Clock.Now())
+			decisions[i] = fleet.Advance(jobs[i], seen, op.Timing, op.Halt(), s.Clock.Now())
 			op.Record(jobs[i].News()...)
 			if decisions[i].Do != nil {
-				acting = append(acting, i)
+				acting = append(acting, decisions[i])
 			}
 		}
-		if len(acting) > 0 {
-			if err := s.save(ctx, op); err != nil {
-				return nil, err
-			}
+		if err := s.carryOut(ctx, op, acting...); err != nil {
+			return nil, err
 		}
-		for _, i := range acting {
-			outcome, err := s.perform(ctx, op, decisions[i].Do)
-			if err != nil {
-				return nil, err
-			}
-			decisions[i].Then(outcome)
+		for _, i := range due {
 			op.Record(jobs[i].News()...)
 		}
 	}
@@ -56,6 +49,24 @@ func (s *Steps) drive(ctx context.Context, op *fleet.Operation, jobs []*fleet.Jo
 		decisions[i] = s.pause(op.Timing.Poll.D())
 	}
 	return decisions, nil
+}
+
+// carryOut stores the record, and then makes the decisions' calls in order.
+func (s *Steps) carryOut(ctx context.Context, op *fleet.Operation, decisions ...fleet.Decision) error {
+	if len(decisions) == 0 {
+		return nil
+	}
+	if err := s.save(ctx, op); err != nil {
+		return err
+	}
+	for _, decision := range decisions {
+		outcome, err := s.perform(ctx, op, decision.Do)
+		if err != nil {
+			return err
+		}
+		decision.Then(outcome)
+	}
+	return nil
 }
 
 func (s *Steps) look(ctx context.Context, op *fleet.Operation, needs fleet.Needs) (fleet.Sight, error) {

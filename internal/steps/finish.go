@@ -23,6 +23,9 @@ func (s *Steps) finish(ctx context.Context, op *fleet.Operation) (fleet.Decision
 		}
 	}
 	verdict := op.Verdict()
+	if err := s.noteRollout(ctx, op, verdict == nil); err != nil {
+		return fleet.Decision{}, err
+	}
 	if verdict != nil && verdict.Code == fleet.Denied && s.deployed() {
 		verdict = verdict.Then("The stack may use only what macwarden.yaml names under allow (roles, keys, imageOwners, documents and so on).")
 	}
@@ -40,7 +43,11 @@ func (s *Steps) untag(ctx context.Context, op *fleet.Operation) error {
 		resources = slices.DeleteFunc(resources, func(id string) bool { return job.Terminated && id == string(job.Old.ID) })
 	}
 	for _, resource := range resources {
-		outcome, err := s.Cloud.Perform(ctx, fleet.RemoveTags{Resource: resource, Tags: fleet.Tags{fleet.TagOperation: string(op.ID)}})
+		var action fleet.Action = fleet.RemoveTags{Resource: resource, Tags: fleet.Tags{fleet.TagOperation: string(op.ID)}}
+		if op.Kind == fleet.KindRefresh {
+			action = fleet.TagGroupOperation{Group: resource, Operation: op.ID, Remove: true}
+		}
+		outcome, err := s.Cloud.Perform(ctx, action)
 		if err != nil {
 			return err
 		}
@@ -53,43 +60,74 @@ func (s *Steps) untag(ctx context.Context, op *fleet.Operation) error {
 
 // learnFrom keeps what later operations should know of a job that is done.
 func (s *Steps) learnFrom(ctx context.Context, job *fleet.Job) error {
-	if err := s.noteBoot(ctx, job.FailedImage, job.FailedOn, false); err != nil {
+	if err := s.noteBoots(ctx, job); err != nil {
 		return err
 	}
-	if job.Healthy {
-		if err := s.noteBoot(ctx, job.Image(), job.Host, true); err != nil {
+	if !s.deployed() || !job.Old.Tags.Guarded() {
+		return nil
+	}
+	return s.handBack(ctx, job)
+}
+
+// handBack puts a Mac in the stack's care again at once, rather than at the next sweep.
+func (s *Steps) handBack(ctx context.Context, job *fleet.Job) error {
+	// The limit on unasked relaunches is for a Mac, whatever its instance id.
+	old, err := s.Store.Wards.Get(ctx, string(job.Old.ID))
+	if err != nil {
+		return err
+	}
+	instances, err := s.Cloud.Instances(ctx, job.Current)
+	if err != nil {
+		return err
+	}
+	var spec fleet.Spec
+	if current := instances[job.Current]; job.Healthy && current.State == fleet.Running && current.Tags.Guarded() {
+		if spec, err = s.Cloud.Spec(ctx, current); err != nil {
 			return err
 		}
 	}
-	if !s.deployed() || job.Successor() == "" {
-		return nil
-	}
-	// The limit on unasked relaunches is for a Mac, whatever its instance id.
-	old, err := s.Store.Wards.Get(ctx, string(job.Old.ID))
-	if err != nil || len(old.Value.Recoveries) == 0 {
-		return err
-	}
-	_, err = s.Store.Wards.Update(ctx, string(job.Successor()), func(row *store.Row[fleet.Ward]) bool {
-		row.Value.Recoveries = old.Value.Recoveries
-		return true
+	_, err = s.Store.Wards.Update(ctx, string(job.Current), func(row *store.Row[fleet.Ward]) bool {
+		if row.Value.Recoveries = old.Value.Recoveries; spec.ID != "" {
+			row.Value.Rearm(spec, s.Clock.Now())
+		}
+		return spec.ID != "" || job.Successor() != ""
 	})
 	return err
 }
 
-func (s *Steps) noteBoot(ctx context.Context, image fleet.ImageID, host fleet.HostID, passed bool) error {
-	if host == "" {
-		return nil
+// noteBoots remembers where each image came up and where it did not, with one write for each image.
+func (s *Steps) noteBoots(ctx context.Context, jobs ...*fleet.Job) error {
+	type boot struct {
+		host   fleet.HostID
+		passed bool
 	}
-	_, err := s.Store.Boots.Update(ctx, string(image), func(row *store.Row[fleet.Boots]) bool {
-		// A few hosts show that the image boots. A whole fleet would fight over this row.
-		if passed && len(row.Value.Passed) >= 3 && !slices.Contains(row.Value.Failed, host) {
-			return false
+	boots := map[string][]boot{}
+	for _, job := range jobs {
+		if image := string(job.FailedImage); job.FailedOn != "" {
+			boots[image] = append(boots[image], boot{job.FailedOn, false})
 		}
-		row.Value.Note(host, passed)
-		row.Expires = s.Clock.Now().Add(90 * 24 * time.Hour)
-		return true
-	})
-	return err
+		if image := string(job.Image()); job.Healthy && job.Host != "" {
+			boots[image] = append(boots[image], boot{job.Host, true})
+		}
+	}
+	for _, image := range sortedKeys(boots) {
+		_, err := s.Store.Boots.Update(ctx, image, func(row *store.Row[fleet.Boots]) bool {
+			news := false
+			for _, b := range boots[image] {
+				// A few hosts show that the image boots. A whole fleet would fight over this row.
+				if !b.passed || len(row.Value.Passed) < 3 || slices.Contains(row.Value.Failed, b.host) {
+					row.Value.Note(b.host, b.passed)
+					news = true
+				}
+			}
+			row.Expires = s.Clock.Now().Add(90 * 24 * time.Hour)
+			return news
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // close stores an operation's end.

@@ -3,6 +3,7 @@ package steps
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/macwarden/macwarden/internal/cloud"
 	"github.com/macwarden/macwarden/internal/fleet"
@@ -48,17 +49,39 @@ func (s *Steps) ReplaceHost(ctx context.Context, failed fleet.Host, hosts fleet.
 
 // Demand reads what is counting on hosts.
 func (s *Steps) Demand(ctx context.Context, hosts fleet.Hosts) (fleet.Demand, error) {
-	demand := fleet.Demand{Warm: map[string]int{}}
+	demand := fleet.Demand{Warm: map[string]int{}, Short: map[fleet.HostID]string{}}
 	for name, pool := range s.Config.Pools {
 		demand.Warm[name] = pool.Warm
 	}
-	stopped, err := s.Cloud.InstancesIn(ctx, fleet.Stopping, fleet.Stopped)
+	stopped, err := s.Cloud.InstancesIn(ctx, fleet.Stopping, fleet.Stopped, fleet.ShuttingDown)
 	if err != nil {
 		return demand, err
 	}
 	for _, instance := range stopped {
-		if instance.OnHost() {
+		if demand.Leaving = append(demand.Leaving, instance.ID); instance.OnHost() && instance.State != fleet.ShuttingDown {
 			demand.Stopped = append(demand.Stopped, instance)
+		}
+	}
+	if !slices.ContainsFunc(hosts, func(h fleet.HostView) bool { return h.InResourceGroup || h.AutoPlacement }) {
+		return demand, nil
+	}
+	groups, err := s.Cloud.Groups(ctx, false)
+	if err != nil {
+		return demand, err
+	}
+	for _, group := range groups {
+		// A refresh lowers the desired size while it waits for hosts.
+		if !group.Short() && group.Tags.Operation() == "" {
+			continue
+		}
+		choice, onHosts, err := s.GroupHosts(ctx, group)
+		if err != nil {
+			return demand, err
+		}
+		for _, host := range hosts {
+			if onHosts && choice.Allows(host.Host) {
+				demand.Short[host.ID] = group.Name
+			}
 		}
 	}
 	return demand, nil

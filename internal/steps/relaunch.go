@@ -52,8 +52,8 @@ func (s *Steps) checkRelaunch(ctx context.Context, op *fleet.Operation) error {
 	if err != nil {
 		return err
 	}
-	if op.Confirmed != "" && job.Strategy != op.Confirmed {
-		return fleet.Errorf(fleet.Busy, "%s has changed since a %s was confirmed: it now takes a %s, because %s. Run the command again.", op.Target, op.Confirmed, job.Strategy, job.Because)
+	if err := asConfirmed(op, job.Strategy, job.Because); err != nil {
+		return err
 	}
 	for _, host := range job.Search.Reserved {
 		refusal, err := s.claim(ctx, op.ID, host)
@@ -154,4 +154,12 @@ func (s *Steps) disarm(ctx context.Context, op *fleet.Operation) error {
 		return true
 	})
 	return err
+}
+
+// asConfirmed refuses a strategy other than the one that a person agreed to.
+func asConfirmed(op *fleet.Operation, strategy fleet.Strategy, because string) error {
+	if op.Confirmed == "" || strategy == op.Confirmed || strategy == "" || op.Kind == fleet.KindRefresh && op.Confirmed != fleet.Swap {
+		return nil
+	}
+	return fleet.Errorf(fleet.Busy, "%s has changed since a %s was confirmed: it now takes a %s, because %s. Run the command again.", op.Target, op.Confirmed, strategy, because)
 }

@@ -169,6 +169,10 @@ func (s *Steps) turn(ctx context.Context, op *fleet.Operation, state string) (fl
 		return s.finish(ctx, op)
 	case op.Wait != nil:
 		return s.wait(ctx, op)
+	case op.Refresh != nil:
+		return s.refresh(ctx, op)
+	case op.Lifecycle != nil:
+		return s.lifecycle(ctx, op)
 	default:
 		return s.relaunch(ctx, op)
 	}

@@ -165,9 +165,13 @@ func (s *Steps) resolveImage(ctx context.Context, reference string) (fleet.Image
 func (s *Steps) image(ctx context.Context, id fleet.ImageID) (*fleet.Image, error) {
 	image, err := s.Cloud.Image(ctx, id)
 	if err == nil && image == nil {
-		return nil, fleet.Errorf(fleet.NotFound, "There is no image %s in %s that this account can use. An image belongs to one Region.", id, s.Cloud.Region)
+		return nil, s.noSuchImage(id)
 	}
 	return image, err
+}
+
+func (s *Steps) noSuchImage(id fleet.ImageID) error {
+	return fleet.Errorf(fleet.NotFound, "There is no image %s in %s that this account can use. An image belongs to one Region.", id, s.Cloud.Region)
 }
 
 func (s *Steps) surveyHosts(ctx context.Context, op *fleet.Operation, survey *fleet.Survey) (err error) {
@@ -189,13 +193,8 @@ func (s *Steps) surveyHosts(ctx context.Context, op *fleet.Operation, survey *fl
 	for _, host := range survey.Candidates(request.All()) {
 		occupants = append(occupants, host.Instances...)
 	}
-	instances, err := s.Cloud.Instances(ctx, slices.DeleteFunc(occupants, func(id fleet.InstanceID) bool { return id == spec.ID })...)
-	if err != nil {
+	if survey.Occupants, err = s.states(ctx, slices.DeleteFunc(occupants, func(id fleet.InstanceID) bool { return id == spec.ID })); err != nil {
 		return err
-	}
-	survey.Occupants = map[fleet.InstanceID]fleet.InstanceState{}
-	for id, instance := range instances {
-		survey.Occupants[id] = instance.State
 	}
 	if survey.Firmware, err = s.firmware(ctx, survey.Image, survey.Type.Name); err != nil {
 		return err
@@ -206,6 +205,15 @@ func (s *Steps) surveyHosts(ctx context.Context, op *fleet.Operation, survey *fl
 	}
 	survey.Avoid, err = s.Suspects(ctx, image)
 	return err
+}
+
+func (s *Steps) states(ctx context.Context, ids []fleet.InstanceID) (map[fleet.InstanceID]fleet.InstanceState, error) {
+	instances, err := s.Cloud.Instances(ctx, ids...)
+	states := map[fleet.InstanceID]fleet.InstanceState{}
+	for id, instance := range instances {
+		states[id] = instance.State
+	}
+	return states, err
 }
 
 // firmware is read only where there is a macOS version to hold against it.

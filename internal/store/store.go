@@ -26,6 +26,9 @@ type Store struct {
 	Loans   Table[fleet.Loan]
 	Budgets Table[fleet.Budget]
 	Boots   Table[fleet.Boots]
+	// Rollouts are by group, and Records by zone and name.
+	Rollouts Table[fleet.Rollout]
+	Records  Table[fleet.Record]
 	// Switches hold since when each has been on.
 	Switches Table[time.Time]
 	// Notices hold when each was given, so that people are told a thing once.
@@ -57,6 +60,8 @@ func New(backend Backend) *Store {
 		Loans:         Table[fleet.Loan]{backend, "loan"},
 		Budgets:       Table[fleet.Budget]{backend, "budget"},
 		Boots:         Table[fleet.Boots]{backend, "boots"},
+		Rollouts:      Table[fleet.Rollout]{backend, "rollout"},
+		Records:       Table[fleet.Record]{backend, "record"},
 		Switches:      Table[time.Time]{backend, "switch"},
 		Notices:       Table[time.Time]{backend, "notice"},
 		operations:    Table[fleet.Operation]{backend, "operation"},

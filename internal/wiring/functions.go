@@ -4,10 +4,12 @@ import "time"
 
 // The functions' names.
 const (
-	Watcher       = "watcher"
-	Dispatcher    = "dispatcher"
-	WaitSteps     = "wait-steps"
-	RelaunchSteps = "relaunch-steps"
+	Watcher        = "watcher"
+	Dispatcher     = "dispatcher"
+	WaitSteps      = "wait-steps"
+	RelaunchSteps  = "relaunch-steps"
+	RefreshSteps   = "refresh-steps"
+	LifecycleSteps = "lifecycle-steps"
 )
 
 // Functions lists every Lambda.
@@ -18,14 +20,14 @@ var Functions = []Function{
 		// Below a minute, so that a run is over before the next one is due.
 		Timeout:   55 * time.Second,
 		MemoryMiB: 512,
-		Grants:    []Grant{keepRecords, announce, readFleet, startExecutions, wakeExecutions, releaseHosts, allocateHosts, tagNewHosts},
+		Grants:    []Grant{keepRecords, announce, readFleet, startExecutions, wakeExecutions, releaseHosts, allocateHosts, tagNewHosts, attendGroups, resizeGroups},
 	},
 	{
 		Name:        Dispatcher,
 		Description: "Turns events into executions, or wakes the ones that wait",
 		Timeout:     2 * time.Minute,
 		MemoryMiB:   256,
-		Grants:      []Grant{keepRecords, announce, readFleet, startExecutions, wakeExecutions, keepDeadLetters},
+		Grants:      []Grant{keepRecords, announce, readFleet, startExecutions, wakeExecutions, keepDeadLetters, attendGroups},
 	},
 	{
 		Name:        WaitSteps,
@@ -41,8 +43,25 @@ var Functions = []Function{
 		MemoryMiB:   256,
 		Grants: []Grant{
 			keepRecords, announce, readFleet, startExecutions,
-			changeInstances, useImages, launchInstances, changeAttachments, allocateHosts, changeResourceGroups, tagResources,
+			changeInstances, useImages, launchInstances, changeAttachments, allocateHosts, changeResourceGroups, tagResources, runDocuments,
 		},
+	},
+	{
+		Name:        RefreshSteps,
+		Description: "The tasks of the refresh state machine",
+		Timeout:     5 * time.Minute,
+		MemoryMiB:   512,
+		Grants: []Grant{
+			keepRecords, announce, readFleet, startExecutions, resizeGroups, changeGroups, completeHooks, changeTemplates,
+			swapMembers, useImages, launchInstances, allocateHosts, changeResourceGroups, tagResources, runDocuments,
+		},
+	},
+	{
+		Name:        LifecycleSteps,
+		Description: "The tasks of the lifecycle state machine",
+		Timeout:     5 * time.Minute,
+		MemoryMiB:   256,
+		Grants:      []Grant{keepRecords, announce, readFleet, startExecutions, completeHooks, runDocuments, nameMembers},
 	},
 }
 
@@ -50,6 +69,8 @@ var Functions = []Function{
 var Machines = []Machine{
 	{Name: "wait-for-host", Function: WaitSteps},
 	{Name: "relaunch", Function: RelaunchSteps},
+	{Name: "refresh", Function: RefreshSteps},
+	{Name: "lifecycle", Function: LifecycleSteps},
 }
 
 // CommandPolicy is what a person needs for macwarden --engine aws. It changes

@@ -63,7 +63,7 @@ func (s Stack) licenseARNs() []string {
 
 func readFleet(s Stack) []Statement {
 	return []Statement{
-		{Sid: "ReadTheFleet", Actions: []string{"autoscaling:Describe*", "ec2:Describe*"}, Resources: everything},
+		{Sid: "ReadTheFleet", Actions: []string{"autoscaling:Describe*", "cloudwatch:DescribeAlarms", "ec2:Describe*", "license-manager:ListLicenseSpecificationsForResource"}, Resources: everything},
 		{
 			Sid:        "ReadNoStrangersUserData",
 			Deny:       true,

@@ -51,6 +51,24 @@ var Rules = []Rule{
 		},
 	},
 	{
+		Name: "lifecycle-action", Function: Dispatcher,
+		Description: "One of macwarden's lifecycle hooks is holding a member of a group",
+		Pattern: func(Stack) Pattern {
+			return Pattern{
+				Source:     []string{"aws.autoscaling"},
+				DetailType: []string{"EC2 Instance-launch Lifecycle Action", "EC2 Instance-terminate Lifecycle Action"},
+				Detail:     map[string][]Match{"LifecycleHookName": prefix(NamePrefix)},
+			}
+		},
+	},
+	{
+		Name: "native-refresh", Function: Dispatcher,
+		Description: "Auto Scaling's own instance refresh has started",
+		Pattern: func(Stack) Pattern {
+			return Pattern{Source: []string{"aws.autoscaling"}, DetailType: []string{"EC2 Auto Scaling Instance Refresh Started"}}
+		},
+	},
+	{
 		Name: "execution-status", Function: Dispatcher,
 		Description: "One of our executions ended badly, perhaps without running its Catch",
 		Pattern: func(s Stack) Pattern {

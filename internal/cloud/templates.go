@@ -1,0 +1,102 @@
+package cloud
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/aws/aws-sdk-go-v2/service/licensemanager"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+)
+
+// ourVersion begins the description of each version that we make.
+const ourVersion = "macwarden operation "
+
+// TemplateVersion reads a version of a launch template; its Number is 0 if there is none.
+func (a *Account) TemplateVersion(ctx context.Context, ref fleet.TemplateRef) (fleet.TemplateVersion, error) {
+	if ref.ID == "" {
+		return fleet.TemplateVersion{}, nil
+	}
+	out, err := a.ec2.DescribeLaunchTemplateVersions(ctx, &ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: text(ref.ID), Versions: []string{ref.Version}})
+	if refusedAs(err, fleet.Missing) || err == nil && (len(out.LaunchTemplateVersions) == 0 || out.LaunchTemplateVersions[0].LaunchTemplateData == nil) {
+		return fleet.TemplateVersion{}, nil
+	}
+	if err != nil {
+		return fleet.TemplateVersion{}, err
+	}
+	v := out.LaunchTemplateVersions[0]
+	data := *v.LaunchTemplateData
+	version := fleet.TemplateVersion{
+		Template: ref.ID, Number: aws.ToInt64(v.VersionNumber), Ours: strings.HasPrefix(aws.ToString(v.VersionDescription), ourVersion),
+		Image: aws.ToString(data.ImageId), Type: string(data.InstanceType),
+	}
+	if p := data.Placement; p != nil {
+		version.Placement = fleet.Placement{Tenancy: string(p.Tenancy), Host: fleet.HostID(aws.ToString(p.HostId)), ResourceGroup: aws.ToString(p.HostResourceGroupArn)}
+	}
+	for _, licence := range data.LicenseSpecifications {
+		version.Licences = append(version.Licences, aws.ToString(licence.LicenseConfigurationArn))
+	}
+	version.Rest, err = digest(data)
+	return version, err
+}
+
+// digest stands for every field but the image and type,
+// without holding the user data.
+func digest(data types.ResponseLaunchTemplateData) (string, error) {
+	data.ImageId, data.InstanceType = nil, ""
+	// Tools that keep tags in a map write them in any order.
+	data.TagSpecifications = slices.Clone(data.TagSpecifications)
+	for i, specification := range data.TagSpecifications {
+		data.TagSpecifications[i].Tags = ec2Tags(tagsFrom(specification.Tags))
+	}
+	encoded, err := json.Marshal(data)
+	sum := sha256.Sum256(encoded)
+	return hex.EncodeToString(sum[:12]), err
+}
+
+func (a *Account) createVersion(ctx context.Context, action fleet.CreateVersion) (string, error) {
+	out, err := a.ec2.CreateLaunchTemplateVersion(ctx, &ec2.CreateLaunchTemplateVersionInput{
+		ClientToken: text(action.Token), LaunchTemplateId: text(action.Source.Template), SourceVersion: text(strconv.FormatInt(action.Source.Number, 10)),
+		VersionDescription: text(ourVersion + string(action.Operation)),
+		LaunchTemplateData: &types.RequestLaunchTemplateData{ImageId: text(action.Image), InstanceType: types.InstanceType(action.Type)},
+	})
+	if err != nil {
+		return "", err
+	}
+	if out.LaunchTemplateVersion == nil {
+		return "", errors.New("CreateLaunchTemplateVersion named no version in its reply")
+	}
+	return strconv.FormatInt(aws.ToInt64(out.LaunchTemplateVersion.VersionNumber), 10), nil
+}
+
+// ImageLicences lists the licence configurations that are associated with an image (G1).
+func (a *Account) ImageLicences(ctx context.Context, image fleet.ImageID) ([]string, error) {
+	caller, err := a.Caller(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var licences []string
+	client := licensemanager.NewFromConfig(a.config)
+	input := &licensemanager.ListLicenseSpecificationsForResourceInput{ResourceArn: text("arn:" + caller.Partition() + ":ec2:" + a.Region + "::image/" + string(image))}
+	for {
+		out, err := client.ListLicenseSpecificationsForResource(ctx, input)
+		if err != nil {
+			return nil, err
+		}
+		for _, licence := range out.LicenseSpecifications {
+			licences = append(licences, aws.ToString(licence.LicenseConfigurationArn))
+		}
+		if input.NextToken = out.NextToken; aws.ToString(out.NextToken) == "" {
+			return licences, nil
+		}
+	}
+}

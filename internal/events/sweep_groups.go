@@ -1,0 +1,101 @@
+package events
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/steps"
+	"github.com/macwarden/macwarden/internal/wiring"
+)
+
+// sweepGroups looks after every managed group.
+func (w *Warden) sweepGroups(ctx context.Context, hosts fleet.Hosts) error {
+	groups, err := w.Cloud.Groups(ctx, true)
+	if err != nil {
+		return err
+	}
+	var failures []error
+	var short, suspended float64
+	for _, group := range groups {
+		failures = append(failures, w.sweepHooks(ctx, group))
+		if group.RefreshesItself() {
+			failures = append(failures, ignoreConflict(w.keepCurrent(ctx, group)))
+		}
+		if group.Tags.Operation() != "" {
+			// Its refresh sees to its size, and suspends processes on purpose.
+			continue
+		}
+		if group.LeftSuspended() {
+			suspended++
+		}
+		if group.Short() {
+			short++
+			failures = append(failures, w.prompt(ctx, group, hosts))
+		}
+	}
+	w.Announcer.Measure(Metric{wiring.MetricGroupsBelowDesired, short}, Metric{wiring.MetricGroupsLeftSuspended, suspended})
+	return errors.Join(failures...)
+}
+
+func (w *Warden) sweepHooks(ctx context.Context, group fleet.Group) error {
+	hooks := map[string]string{fleet.PendingWait: fleet.LaunchHook, fleet.TerminatingWait: fleet.TerminateHook}
+	for _, member := range group.Members {
+		if hook, held := hooks[member.State]; held {
+			if err := w.answerHook(ctx, group, hook, member.ID); err != nil && !errors.Is(err, errIgnored) {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// answerHook starts the lifecycle state machine for a member that our hook
+// holds. A pause does not hold this back: the hook would wait in vain.
+func (w *Warden) answerHook(ctx context.Context, group fleet.Group, hook string, id fleet.InstanceID) error {
+	op := fleet.NewLifecycle(group.Name, hook, id)
+	if lock, err := w.Store.Locks.Get(ctx, op.LockKey()); err != nil || lock.Exists() {
+		return err
+	}
+	switch holds, err := w.HookHolds(ctx, group.Name, hook, id); {
+	case err != nil:
+		return err
+	case !holds:
+		return errIgnored
+	}
+	// A member that comes back from Standby goes through the same hook again.
+	for n := 0; ; n++ {
+		op.ID = steps.IDByHand(hook, fmt.Sprint(id, "/", n))
+		earlier, err := w.Store.Operation(ctx, op.ID)
+		if err != nil || earlier != nil && !earlier.Running() && w.Clock.Now().Sub(earlier.Ended) < time.Minute {
+			return err
+		}
+		if earlier == nil || earlier.Running() {
+			return w.launch(ctx, op)
+		}
+	}
+}
+
+// prompt has a group that is short of members launch as soon as a host is
+// ready, rather than when its back-off ends (G3).
+func (w *Warden) prompt(ctx context.Context, group fleet.Group, hosts fleet.Hosts) error {
+	ready := hosts.That(fleet.Ready).Where(func(h fleet.HostView) bool { return h.ClaimedBy == "" && slices.Contains(group.Zones, h.Zone) })
+	if len(ready) == 0 || slices.Contains(group.Suspended, "Launch") {
+		return nil
+	}
+	choice, onHosts, err := w.GroupHosts(ctx, group)
+	if err != nil || !onHosts || len(choice.Among(ready, "")) == 0 {
+		return err
+	}
+	if held, err := w.held(ctx, "prompt/"+group.Name, fmt.Sprintf("prompt the group %q to launch", group.Name)); err != nil || held {
+		return err
+	}
+	outcome, err := w.Cloud.Perform(ctx, fleet.ResizeGroup{Group: group.Name})
+	if outcome.Refusal != nil {
+		return outcome.Refusal
+	}
+	return err
+}

@@ -1,0 +1,294 @@
+package fleet
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/macwarden/macwarden/internal/yamlfile"
+)
+
+// The names of our lifecycle hooks.
+const (
+	LaunchHook    = "macwarden-launch"
+	TerminateHook = "macwarden-terminate"
+)
+
+// The template versions that are not numbers.
+const (
+	Latest  = "$Latest"
+	Default = "$Default"
+)
+
+// A Group is an Auto Scaling group.
+type Group struct {
+	Name string
+	Size
+	Template TemplateRef
+	// Types are those of a mixed instances policy, which override the
+	// template's; AnyType is set if it picks them by their attributes.
+	Types   []string
+	AnyType bool
+	// Unsupported says what about the group macwarden cannot refresh, and how to change that.
+	Unsupported  string
+	Zones        []string
+	Suspended    []string
+	TargetGroups []string
+	ProtectsNew  bool
+	Tags         Tags
+	Members      []Member
+}
+
+// Size is a group's three numbers.
+type Size struct {
+	Min     int `json:"min"`
+	Desired int `json:"desired"`
+	Max     int `json:"max"`
+}
+
+// A TemplateRef names a version of a launch template: a number, Latest or Default.
+type TemplateRef struct {
+	ID      string `json:"id"`
+	Version string `json:"version"`
+}
+
+func pinned(template string, number int64) TemplateRef {
+	return TemplateRef{ID: template, Version: strconv.FormatInt(number, 10)}
+}
+
+// A Member is an instance as its group sees it.
+type Member struct {
+	ID   InstanceID
+	Zone string
+	// State is its lifecycle state.
+	State     string
+	Unhealthy bool
+	Protected bool
+	// Template is the version that it was launched from, whatever it runs now (S4).
+	Template TemplateRef
+}
+
+// The lifecycle states in which a hook holds a member.
+const (
+	PendingWait     = "Pending:Wait"
+	TerminatingWait = "Terminating:Wait"
+)
+
+func (m Member) inService() bool { return m.State == "InService" }
+
+func (m Member) standby() bool { return strings.HasSuffix(m.State, "Standby") }
+
+// Counts reports whether the member is part of the group's capacity.
+func (m Member) Counts() bool { return m.inService() || strings.HasPrefix(m.State, "Pending") }
+
+// Present reports whether the member is not on its way out.
+func (m Member) Present() bool { return m.Counts() || m.standby() }
+
+// Member finds a member.
+func (g Group) Member(id InstanceID) (Member, bool) {
+	if i := slices.IndexFunc(g.Members, func(m Member) bool { return m.ID == id }); i >= 0 {
+		return g.Members[i], true
+	}
+	return Member{}, false
+}
+
+// Capacity counts the members that are in service or on their way there.
+func (g Group) Capacity() int {
+	n := 0
+	for _, member := range g.Members {
+		if member.Counts() {
+			n++
+		}
+	}
+	return n
+}
+
+// Short reports whether the group has fewer instances than it wants.
+func (g Group) Short() bool { return g.Capacity() < g.Desired }
+
+// RefreshesItself reports whether the group asks to be refreshed unasked.
+func (g Group) RefreshesItself() bool { return g.Tags.Managed() && g.Tags[TagRefresh] == "auto" }
+
+// LeftSuspended reports whether the group has a process suspended that it cannot do its work without.
+func (g Group) LeftSuspended() bool {
+	return slices.ContainsFunc(g.Suspended, func(process string) bool {
+		return slices.Contains([]string{"Launch", "Terminate", "HealthCheck", "ReplaceUnhealthy"}, process)
+	})
+}
+
+// MaxLifetime is how old a member may get; 0 if there is no limit, or one below a day.
+func (g Group) MaxLifetime() time.Duration {
+	lifetime, err := yamlfile.ParseDuration(g.Tags[TagMaxLifetime])
+	if err != nil || lifetime < 24*time.Hour {
+		return 0
+	}
+	return lifetime
+}
+
+// A TemplateVersion is a version of a launch template.
+type TemplateVersion struct {
+	Template string `json:"template"`
+	Number   int64  `json:"number"`
+	// Ours is set if macwarden made it.
+	Ours bool `json:"ours,omitempty"`
+	// Image is an id, or ParameterPrefix and the name of a parameter.
+	Image string `json:"image"`
+	Type  string `json:"type,omitempty"`
+	// Rest is a digest of every other field.
+	Rest      string    `json:"rest"`
+	Placement Placement `json:"placement,omitzero"`
+	Licences  []string  `json:"licences,omitempty"`
+}
+
+// Indirect reports whether each launch looks the image up in a parameter.
+func (v TemplateVersion) Indirect() bool { return strings.HasPrefix(v.Image, ParameterPrefix) }
+
+// A Setup is what a member is to run: a template version, but for its image and type.
+type Setup struct {
+	Source TemplateVersion `json:"source"`
+	Image  ImageID         `json:"image"`
+	Type   string          `json:"type"`
+	// Follows is set if the group is to go on taking its image from the source's parameter.
+	Follows bool `json:"follows,omitempty"`
+	// Version is the one that launches exactly this, once there is one.
+	Version int64 `json:"version,omitempty"`
+}
+
+// Fingerprint is the same for two setups that launch the same thing.
+func (s Setup) Fingerprint() string { return s.Source.Rest + "/" + string(s.Image) + "/" + s.Type }
+
+// OnHost reports whether its instances need a Dedicated Host.
+func (s Setup) OnHost() bool {
+	place := s.Source.Placement
+	return IsMac(s.Type) || place.Tenancy == TenancyHost || place.ResourceGroup != ""
+}
+
+// Hosts says which hosts a group can launch the setup on (G1). members are
+// those of the template's resource group.
+func (s Setup) Hosts(group Group, members []HostID) HostChoice {
+	choice := HostChoice{Type: s.Type, Zones: group.Zones, Listed: members}
+	switch place := s.Source.Placement; {
+	case place.Host != "":
+		choice.Listed = []HostID{place.Host}
+	case place.ResourceGroup == "":
+		choice.AutoPlacement = true
+	}
+	return choice
+}
+
+// A Drift is how a member differs from a setup.
+type Drift int
+
+// The kinds of drift.
+const (
+	NoDrift Drift = iota
+	ImageDrift
+	// OtherDrift takes a new instance.
+	OtherDrift
+)
+
+// Drift judges a member by what it really runs. launchedFrom is zero if that
+// version no longer exists.
+func (s Setup) Drift(group Group, instance Instance, launchedFrom TemplateVersion) Drift {
+	switch {
+	case launchedFrom.Rest != s.Source.Rest,
+		instance.Type != s.Type && !group.AnyType && !slices.Contains(group.Types, instance.Type):
+		return OtherDrift
+	case instance.Image != s.Image:
+		return ImageDrift
+	}
+	return NoDrift
+}
+
+// The actions on groups and templates.
+type (
+	// ResizeGroup sets those of a group's numbers that are not nil. With none, it
+	// only prompts the group to look at itself again.
+	ResizeGroup struct {
+		isAction
+		Group             string
+		Min, Desired, Max *int
+	}
+	// SetGroupTemplate points a group at a template version.
+	SetGroupTemplate struct {
+		isAction
+		Group    string
+		Template TemplateRef
+	}
+	// SetProcesses suspends or resumes some of a group's processes.
+	SetProcesses struct {
+		isAction
+		Group     string
+		Processes []string
+		Suspended bool
+	}
+	// ProtectMembers sets the scale-in protection of up to mostProtected members.
+	ProtectMembers struct {
+		isAction
+		Group     string
+		Members   []InstanceID
+		Protected bool
+	}
+	// ProtectNewMembers sets whether new members are protected from scale-in.
+	ProtectNewMembers struct {
+		isAction
+		Group     string
+		Protected bool
+	}
+	// MarkHealthy takes back a group's verdict on a member.
+	MarkHealthy struct {
+		isAction
+		Instance InstanceID
+	}
+	// TerminateMember terminates a member, and lowers desired each time that it is made with Decrement (G8).
+	TerminateMember struct {
+		isAction
+		Instance  InstanceID
+		Decrement bool
+	}
+	// TagGroupOperation puts an operation's tag on a group, or takes it off.
+	TagGroupOperation struct {
+		isAction
+		Group     string
+		Operation OperationID
+		Remove    bool
+	}
+	// CompleteHook ends one of our lifecycle actions.
+	CompleteHook struct {
+		isAction
+		Group, Hook string
+		Instance    InstanceID
+		Abandon     bool
+	}
+	// KeepHookAlive is a lifecycle action's heartbeat.
+	KeepHookAlive struct {
+		isAction
+		Group, Hook string
+		Instance    InstanceID
+	}
+	// CreateVersion makes a template version that is Source but for what is set.
+	CreateVersion struct {
+		isAction
+		Token     string
+		Operation OperationID
+		Source    TemplateVersion
+		Image     string
+		Type      string
+	}
+	// SetDefaultVersion makes a version its template's default.
+	SetDefaultVersion struct {
+		isAction
+		Template TemplateRef
+	}
+	// SetTarget puts an instance in a target group, or takes it out.
+	SetTarget struct {
+		isAction
+		TargetGroup string
+		Instance    InstanceID
+		Registered  bool
+	}
+)
+
+// mostProtected is the most members that one call can protect.
+const mostProtected = 50

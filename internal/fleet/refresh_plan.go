@@ -1,0 +1,270 @@
+package fleet
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
+
+// A GroupSurvey is all that is read before members are aimed at a setup.
+type GroupSurvey struct {
+	Group     Group
+	Instances map[InstanceID]Instance
+	Health    map[InstanceID]Health
+	Roots     map[VolumeID]Volume
+	// Versions are those that members were launched from, and the group's own.
+	Versions map[TemplateRef]TemplateVersion
+	// Images are the aim's and the members'. One that no longer exists is nil.
+	Images   map[ImageID]*Image
+	Type     TypeInfo
+	Firmware map[HostID]Firmware
+	Hosts    Hosts
+	// Occupants gives the state of the strangers on the group's hosts.
+	Occupants     map[InstanceID]InstanceState
+	ResourceGroup ResourceGroup
+	Members       []HostID
+	// ImageLicences are the licence configurations that the aim's image brings.
+	ImageLicences []string
+}
+
+// CheckGroup refuses a group that cannot be refreshed at all.
+func CheckGroup(op *Operation, group Group, deployed bool) *Error {
+	switch holder := group.Tags.Operation(); {
+	case holder != "" && holder != op.ID:
+		return BusyElsewhere(fmt.Sprintf("The group %q", group.Name), holder,
+			"aws autoscaling delete-tags --tags "+ShellWord("ResourceId="+group.Name+",ResourceType=auto-scaling-group,Key="+TagOperation))
+	case deployed && !group.Tags.Managed():
+		return Errorf(NotManaged, "The group %q lacks the tag %s=true, so the deployed stack may not change it. Add the tag, or use --engine local.", group.Name, TagManaged)
+	case group.Unsupported != "":
+		return Errorf(InvalidInput, "The group %q cannot be refreshed: %s.", group.Name, group.Unsupported)
+	case op.Refresh.Request.Type != "" && (len(group.Types) > 0 || group.AnyType):
+		return Errorf(InvalidInput, "The group %q takes its types from its mixed instances policy. Change them there, and refresh without --type.", group.Name)
+	}
+	for _, id := range op.Refresh.Request.Instances {
+		if member, _ := group.Member(id); !member.Present() {
+			return Errorf(NotFound, "%s is not a member of the group %q, or is leaving it.", id, group.Name)
+		}
+	}
+	return nil
+}
+
+// TargetOf is the setup that a request asks for. image is the request's, or else the source's, resolved.
+func TargetOf(request RefreshRequest, group Group, source TemplateVersion, image ImageID) Setup {
+	setup := Setup{Source: source, Image: image, Type: cmp.Or(request.Type, source.Type), Follows: source.Indirect() && request.Image == ""}
+	if len(group.Types) > 0 {
+		setup.Type = group.Types[0]
+	}
+	if (setup.Follows || string(image) == source.Image) && (request.Type == "" || request.Type == source.Type) {
+		setup.Version = source.Number
+	}
+	return setup
+}
+
+// PlanRefresh runs every check that needs no call, and plans a refresh. It changes nothing.
+func PlanRefresh(op *Operation, target Setup, survey GroupSurvey, now time.Time) (*Refresh, *Error) {
+	request, group := op.Refresh.Request, survey.Group
+	r := &Refresh{
+		Request: request, Planned: true, Target: target, Known: map[InstanceID]bool{}, Progressed: now,
+		Books: Books{Owner: group.Size, Set: group.Size, Template: group.Template},
+	}
+	obstacle := r.aimAt(survey, now, func(member Member, drift Drift) bool {
+		if len(request.Instances) > 0 {
+			return slices.Contains(request.Instances, member.ID)
+		}
+		return drift != NoDrift || request.NoSkipMatching
+	})
+	for _, member := range group.Members {
+		// One that is still booting is watched into service like any new one.
+		if _, outdated := r.Todo[member.ID]; outdated || !member.Counts() || member.inService() && survey.Health[member.ID] != Initializing {
+			r.Known[member.ID] = true
+		}
+		if r.policy(member) == PolicyIgnore {
+			r.Ignored = append(r.Ignored, member.ID)
+			delete(r.Todo, member.ID)
+		}
+	}
+	r.Total = len(r.Todo)
+	if r.Idle() {
+		return r, nil
+	}
+	if problem := r.checkTarget(survey); problem != nil {
+		return nil, problem
+	}
+	if r.Total == 0 {
+		return r, nil
+	}
+	if request.Strategy == Swap && obstacle != "" {
+		return nil, Errorf(IncompatibleImage, "The group %q cannot be swapped: %s. Or leave out --strategy.", group.Name, obstacle)
+	}
+	r.Back = backOf(r, survey)
+	if r.MovesHosts() && r.Target.Follows {
+		// The parameter may change meanwhile, so launches need a version that names the image.
+		r.Target.Version = 0
+	}
+	if problem := r.planSupply(op, survey); problem != nil {
+		return nil, problem
+	}
+	r.chooseStrategy(obstacle)
+	return r, nil
+}
+
+// Idle reports whether the refresh has nothing at all to do.
+func (r *Refresh) Idle() bool {
+	asked := cmp.Or(r.Request.TemplateVersion, r.Books.Template.Version)
+	return r.Total == 0 && r.Target.Version == r.Target.Source.Number && r.Books.Template == TemplateRef{ID: r.Target.Source.Template, Version: asked}
+}
+
+// policy is what is to become of an outdated member that is protected or in
+// Standby; it is empty for any other.
+func (r *Refresh) policy(member Member) string {
+	switch outdated, ok := r.Todo[member.ID]; {
+	case !ok || outdated.Urgent:
+		return ""
+	case member.standby():
+		return cmp.Or(r.Request.Standby, PolicyWait)
+	case r.Books.ownerProtects(member):
+		return cmp.Or(r.Request.Protected, PolicyWait)
+	}
+	return ""
+}
+
+// aimAt lists the chosen members as outdated, each with its way of changing.
+// It returns why the first that cannot be swapped cannot.
+func (r *Refresh) aimAt(survey GroupSurvey, now time.Time, chosen func(Member, Drift) bool) (obstacle string) {
+	aim, group := r.Aim(), survey.Group
+	r.Todo, r.Hosts, r.HostsRead = map[InstanceID]Outdated{}, aim.Hosts(group, survey.Members), now
+	for _, member := range group.Members {
+		instance, listed := survey.Instances[member.ID]
+		drift := aim.Drift(group, instance, survey.Versions[member.Template])
+		if !member.Present() || !listed || instance.State.Ending() || !chosen(member, drift) {
+			continue
+		}
+		outdated, root, why := Outdated{Urgent: r.Reversed}, survey.Roots[instance.Root.Volume], ""
+		if own := DocumentsOf(group.Tags, instance.Tags); own != DocumentsOf(group.Tags) {
+			outdated.Documents = own
+		}
+		switch image := survey.Images[aim.Image]; {
+		case r.Request.NoSwap:
+			why = "new instances were asked for"
+		case drift == OtherDrift:
+			why = "more than the image changes"
+		case instance.State == Stopped || instance.State == Stopping || member.standby():
+			why = fmt.Sprintf("%s is not in service", member.ID)
+		case image == nil:
+			why = fmt.Sprintf("%s no longer exists", aim.Image)
+		default:
+			why = imageObstacle(instance, root.GiB, *image, survey.Firmware[instance.Placement.Host])
+		}
+		if why == "" && r.Request.Strategy != Replace && r.Request.Strategy != Surge {
+			outdated.Swap = swapFacts(instance, root, survey.Images[instance.Image], survey.Images[aim.Image])
+		} else if !member.standby() {
+			obstacle = cmp.Or(obstacle, why)
+		}
+		r.Todo[member.ID] = outdated
+	}
+	return obstacle
+}
+
+func swapFacts(instance Instance, root Volume, old, next *Image) *SwapFacts {
+	root.Tags, root.AttachedTo, root.Created = root.Tags.Users(), nil, time.Time{}
+	facts := &SwapFacts{Image: instance.Image, Root: instance.Root, RootVolume: root, WaysBack: []WayBack{ReturnRoot}}
+	if old != nil && old.ID != next.ID && imageObstacle(instance, next.RootGiB, *old, nil) == "" {
+		facts.WaysBack = append(facts.WaysBack, SwapBack)
+	}
+	return facts
+}
+
+func (r *Refresh) checkTarget(survey GroupSurvey) *Error {
+	target, image, group := r.Target, survey.Images[r.Target.Image], survey.ResourceGroup
+	switch {
+	case !image.Available():
+		return Errorf(IncompatibleImage, "%s is %s, not available. Wait for it, or name another image.", image.ID, image.State)
+	case target.Type != "" && !slices.Contains(survey.Type.Architectures, image.Architecture):
+		return Errorf(IncompatibleImage, "%s is for %s, but a %s runs %s. Name an image for that architecture with --image.", image.ID, image.Architecture, target.Type, List(survey.Type.Architectures))
+	case target.Type != "" && !slices.ContainsFunc(survey.Group.Zones, func(zone string) bool { return slices.Contains(survey.Type.Zones, zone) }):
+		return Errorf(NotOffered, "%s is not offered in %s, where the group %q is, but in %s. Give the group a subnet there.",
+			target.Type, List(survey.Group.Zones), survey.Group.Name, cmp.Or(List(survey.Type.Zones), "no zone of this Region"))
+	case IsMac(target.Type) && target.Source.Placement.Tenancy != TenancyHost && target.Source.Placement.ResourceGroup == "":
+		return Errorf(InvalidInput, "A %s runs only on a Dedicated Host, but the launch template of %q has no host tenancy. Give it a host resource group first.", target.Type, survey.Group.Name)
+	case group.ARN == "":
+		return nil
+	}
+	if problem := group.CheckFamily(target.Type); problem != nil {
+		return problem
+	}
+	licences := slices.Concat(target.Source.Licences, survey.ImageLicences)
+	if !group.Accepts(licences) {
+		return Errorf(IncompatibleImage, "%s would refuse to launch %s, which has no licence configuration that it accepts. Associate one with the image or name one in the template, "+
+			"or give the resource group instance-launch-option=LICENSE_CONFIGURATION_NOT_REQUIRED.", group.ARN, image.ID)
+	}
+	return nil
+}
+
+// backOf finds the setup that most outdated members run.
+func backOf(r *Refresh, survey GroupSurvey) *Setup {
+	own := survey.Versions[survey.Group.Template]
+	votes, setups := map[string]int{}, map[string]Setup{}
+	for _, member := range survey.Group.Members {
+		instance := survey.Instances[member.ID]
+		if _, outdated := r.Todo[member.ID]; !outdated {
+			continue
+		}
+		// The group's own version stands in for one that is the same, or has been deleted.
+		source, exists := survey.Versions[member.Template]
+		if !exists || source.Rest == own.Rest && (own.Image == string(instance.Image) || own.Indirect()) && own.Type == source.Type {
+			source = own
+		}
+		setup := Setup{Source: source, Image: instance.Image, Type: instance.Type, Follows: source.Indirect()}
+		if source.Image == string(setup.Image) && (source.Type == setup.Type || len(survey.Group.Types) > 0 || survey.Group.AnyType) {
+			setup.Version = source.Number
+		}
+		votes[setup.Fingerprint()]++
+		setups[setup.Fingerprint()] = setup
+	}
+	back := setups[slices.MaxFunc(slices.Sorted(maps.Keys(votes)), func(a, b string) int { return votes[a] - votes[b] })]
+	if image := survey.Images[back.Image]; image == nil || !image.Available() || back.Source.Template == "" {
+		return nil
+	}
+	return &back
+}
+
+func (r *Refresh) chooseStrategy(obstacle string) {
+	desired := r.Books.Owner.Desired
+	switch {
+	case !r.Request.auto():
+		r.Strategy, r.Because = r.Request.Strategy, "it was asked for"
+	case slices.ContainsFunc(slices.Collect(maps.Values(r.Todo)), func(o Outdated) bool { return o.Swap != nil }):
+		r.Strategy, r.Because = Swap, "only the image changes"
+		if obstacle != "" {
+			r.Because += " on some members; others are replaced, since " + obstacle
+		}
+	case r.Request.Ceiling(desired) > desired && (!r.Target.OnHost() || r.Supply.Spare > 0 || r.Request.Floor(desired) >= desired):
+		r.Strategy, r.Because = Surge, "there is room to launch first, and a swap is ruled out: "+cmp.Or(obstacle, "only Standby members are left")
+	default:
+		r.Strategy, r.Because = Replace, "no host is free to launch on first, and a swap is ruled out: "+cmp.Or(obstacle, "only Standby members are left")
+	}
+}
+
+// Reverse turns a refresh that has failed towards its old setup. Unless it was
+// told not to roll back, whatever it has changed is outdated from now on.
+func (r *Refresh) Reverse(op *Operation, survey GroupSurvey, now time.Time) {
+	broken, remaining := map[InstanceID]Outdated{}, r.Todo
+	for id, outdated := range remaining {
+		if outdated.Urgent {
+			broken[id] = outdated
+		}
+	}
+	r.Reversed, r.Progressed, r.PausedUntil = true, now, time.Time{}
+	r.aimAt(survey, now, func(member Member, drift Drift) bool {
+		return drift != NoDrift && slices.Contains(r.Changed, member.ID)
+	})
+	if r.Request.NoRollback {
+		r.Todo = remaining
+	} else {
+		op.Say(now, "Rolling back to %s: %s to change back.", r.Back.Image, Count(len(r.Todo), "instance"))
+	}
+	maps.Copy(r.Todo, broken)
+	op.Phase = PhasePrepare
+}

@@ -1,0 +1,248 @@
+package fleet
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
+
+// Supply is the hosts that a refresh buys, and those that it leaves.
+type Supply struct {
+	// Wanted hosts are bought before anything else. It cannot do without Needed
+	// of them, and the group keeps Lasting.
+	Wanted  int `json:"wanted,omitempty"`
+	Needed  int `json:"needed,omitempty"`
+	Lasting int `json:"lasting,omitempty"`
+	// Spare counts the hosts that can be launched on at once, bought ones included.
+	Spare int `json:"spare,omitempty"`
+	// Zones holds how many hosts the group has in each zone that may still have some to sell.
+	Zones map[string]int `json:"zones,omitempty"`
+	Tags  Tags           `json:"tags,omitempty"`
+	// Attempts counts tokens, and Zone is that of the one that may have been sent.
+	Attempts int      `json:"attempts,omitempty"`
+	Zone     string   `json:"zone,omitempty"`
+	Bought   []HostID `json:"bought,omitempty"`
+	Joined   int      `json:"joined,omitempty"`
+	// Old are the hosts that members were on at the start, and Idle those of them that are left empty.
+	Old  []HostID `json:"old,omitempty"`
+	Idle []HostID `json:"idle,omitempty"`
+	// Released are those that were marked for release.
+	Released []HostID `json:"released,omitempty"`
+}
+
+// planSupply refuses a refresh that hosts and the floor rule out, and settles
+// what to buy. What waiting cures is never refused.
+func (r *Refresh) planSupply(op *Operation, survey GroupSurvey) *Error {
+	request, group := r.Request, survey.Group
+	desired := group.Desired
+	floor, headroom := request.Floor(desired), request.Ceiling(desired)-desired
+	replacing, counted := 0, 0
+	for _, member := range group.Members {
+		if outdated, ok := r.Todo[member.ID]; ok && member.Counts() {
+			counted++
+			if outdated.Swap == nil {
+				replacing++
+			}
+		}
+		if host := survey.Instances[member.ID].Placement.Host; host != "" {
+			r.Supply.Old = append(r.Supply.Old, host)
+		}
+	}
+	if counted == 0 || desired == 0 {
+		return nil
+	}
+	noRoom := floor >= desired
+	lower := "lower --min-healthy"
+	if request.Strategy == Surge {
+		lower = "leave out --strategy surge"
+	}
+	switch {
+	case noRoom && headroom == 0:
+		raise := "Raise --max-healthy"
+		if request.Strategy == Replace {
+			raise = "Leave out --strategy replace"
+		}
+		return Errorf(NoCapacity, "All %d of the group %q must stay in service, and it may have no more than that. %s, or %s.", desired, group.Name, raise, lower)
+	case (replacing > 0 || noRoom) && (slices.Contains(group.Suspended, "Launch") || slices.Contains(group.Suspended, "Terminate")):
+		return Errorf(InvalidInput, "The group %q has Launch or Terminate suspended, so its members cannot be replaced. Run: aws autoscaling resume-processes --auto-scaling-group-name %s --scaling-processes Launch Terminate", group.Name, ShellWord(group.Name))
+	case !r.Target.OnHost():
+		return nil
+	}
+
+	places := r.places(op.ID, group, survey.Hosts, survey.Occupants)
+	staying := r.stayingElsewhere(group, survey.Hosts)
+	have, free, ready := staying, 0, 0
+	for _, place := range places {
+		have, free, ready = have+place.total, free+place.free+place.coming, ready+place.free
+	}
+	supply := &r.Supply
+	// A group that is short of hosts by its owner's choice can still be swapped, as far as its floor allows.
+	if supply.Lasting = max(0, desired-have); replacing == 0 {
+		supply.Lasting = min(supply.Lasting, max(0, floor+1-have))
+	}
+	supply.Needed = supply.Lasting
+	if noRoom && have <= desired && counted > 0 && !r.migrates(survey) {
+		supply.Needed = desired - have + 1
+	}
+	if supply.Needed > request.MaxNewHosts {
+		why := fmt.Sprintf("The group %q wants %s, and has %s for them.", group.Name, Count(desired, r.Target.Type+" instance"), Count(have, "host"))
+		if supply.Lasting == 0 {
+			why = fmt.Sprintf("All %d of the group %q must stay in service, and it has no spare host to launch on first.", desired, group.Name)
+			return Errorf(NoCapacity, "%s Allow a new one, billed for 24 hours, with --max-new-hosts 1, or %s.", why, lower)
+		}
+		return Errorf(NoCapacity, "%s Allow new ones, each billed for 24 hours, with --max-new-hosts %d.", why, supply.Needed)
+	}
+	useful := replacing
+	if noRoom {
+		useful = counted
+	}
+	supply.Wanted = min(request.MaxNewHosts, max(supply.Needed, min(useful, headroom)-ready))
+	supply.Spare, supply.Zones = ready+supply.Wanted, map[string]int{}
+	for _, zone := range group.Zones {
+		if slices.Contains(survey.Type.Zones, zone) {
+			supply.Zones[zone] = places[zone].total
+		}
+	}
+	supply.Tags = newHostTags(group.Tags[TagPool], group.Tags.Managed())
+	return nil
+}
+
+// migrates reports whether some outdated members are on hosts that the target
+// cannot use. Those serve while the target's own hosts fill.
+func (r *Refresh) migrates(survey GroupSurvey) bool {
+	for id := range r.Todo {
+		if host, _ := survey.Hosts.Find(survey.Instances[id].Placement.Host); !r.Hosts.Allows(host.Host) {
+			return true
+		}
+	}
+	return false
+}
+
+// A place is what one zone has of the hosts that a group can launch on.
+type place struct {
+	// total counts the places that members have or can come to have. Of those,
+	// free are ready now, and coming will be with time.
+	total, free, coming int
+	ready               []HostID
+}
+
+// places counts, by zone, the hosts of the aim.
+func (r *Refresh) places(operation OperationID, group Group, hosts Hosts, occupants map[InstanceID]InstanceState) map[string]place {
+	members := map[InstanceID]Member{}
+	for _, member := range group.Members {
+		members[member.ID] = member
+	}
+	places := map[string]place{}
+	for _, host := range hosts {
+		if !r.Hosts.Allows(host.Host) || host.Readiness.Lost() {
+			continue
+		}
+		p := places[host.Zone]
+		for _, id := range host.Instances {
+			member, ours := members[id]
+			switch state, known := occupants[id]; {
+			case member.Counts():
+				p.total++
+			case ours && (!member.standby() || r.policy(member) == PolicyTerminate), !ours && known && !state.Up():
+				p.total, p.coming = p.total+1, p.coming+1
+			}
+		}
+		slots := max(1, host.Slots[r.Hosts.Type])
+		switch {
+		case host.Readiness == Ready && (host.ClaimedBy == "" || host.ClaimedBy == operation):
+			p.total, p.free, p.ready = p.total+slots, p.free+slots, append(p.ready, host.ID)
+		case host.Readiness == Ready, host.Readiness == Settling, host.Readiness == Scrubbing:
+			p.total, p.coming = p.total+slots, p.coming+slots
+		}
+		places[host.Zone] = p
+	}
+	return places
+}
+
+// stayingElsewhere counts the members that are to stay, on hosts that the aim cannot use.
+func (r *Refresh) stayingElsewhere(group Group, hosts Hosts) int {
+	placed := map[InstanceID]bool{}
+	for _, host := range hosts {
+		for _, id := range host.Instances {
+			placed[id] = r.Hosts.Allows(host.Host) && !host.Readiness.Lost()
+		}
+	}
+	n := 0
+	for _, member := range group.Members {
+		if outdated, ok := r.Todo[member.ID]; member.Counts() && !placed[member.ID] && (!ok || outdated.Swap != nil) {
+			n++
+		}
+	}
+	return n
+}
+
+// BuyHosts decides the next step of buying a refresh's hosts. When that is over
+// it moves the operation on, and decides nothing.
+func (r *Refresh) BuyHosts(op *Operation, now time.Time) Decision {
+	supply, group := &r.Supply, r.Target.Source.Placement.ResourceGroup
+	if supply.Zone == "" && op.WindDown == nil && r.Cause == nil && len(supply.Bought) < supply.Wanted && len(supply.Zones) > 0 {
+		// The zone with the fewest hosts comes first, since the group spreads evenly.
+		supply.Attempts++
+		supply.Zone = slices.MinFunc(slices.Sorted(maps.Keys(supply.Zones)), func(a, b string) int { return supply.Zones[a] - supply.Zones[b] })
+	}
+	switch {
+	case supply.Zone != "":
+		return r.buyHost(op, now)
+	case group != "" && supply.Joined < len(supply.Bought):
+		return r.joinHost(op, group, now)
+	case op.WindDown != nil || r.Cause != nil:
+		op.Phase = PhaseFinish
+	default:
+		op.Phase = PhasePrepare
+	}
+	return Decision{}
+}
+
+func (r *Refresh) buyHost(op *Operation, now time.Time) Decision {
+	supply, zone := &r.Supply, r.Supply.Zone
+	action := AllocateHost{
+		Token: r.token(op.ID, fmt.Sprint("host-", supply.Attempts)), Type: r.Target.Type, Zone: zone, AutoPlacement: r.Hosts.AutoPlacement, Tags: supply.Tags,
+	}
+	return Decision{Do: action, Then: func(outcome Outcome) {
+		supply.Zone = ""
+		if outcome.Refusal == nil {
+			supply.Bought = append(supply.Bought, HostID(outcome.ID))
+			supply.Zones[zone]++
+			r.mark("bought", now)
+			op.Say(now, "Allocated %s in %s; it is billed for at least 24 hours.", outcome.ID, zone)
+			return
+		}
+		reason := AllocationFailure(outcome.Refusal, r.Target.Type, []string{zone})
+		if delete(supply.Zones, zone); outcome.Refusal.Kind != SoldOut {
+			supply.Zones = nil
+		}
+		if len(supply.Zones) == 0 && len(supply.Bought) < supply.Needed {
+			r.Cause, supply.Idle = reason, supply.Bought
+		} else {
+			op.Say(now, "%s", reason.Message)
+		}
+	}}
+}
+
+func (r *Refresh) joinHost(op *Operation, group string, now time.Time) Decision {
+	supply := &r.Supply
+	if at, refused := r.Marks["join refused"]; refused && now.Sub(at) < op.Timing.soon() {
+		return Decision{Wake: at.Add(op.Timing.soon())}
+	}
+	host := supply.Bought[supply.Joined]
+	return Decision{Do: JoinResourceGroup{Group: group, Host: host}, Then: func(outcome Outcome) {
+		switch refusal := outcome.Refusal; {
+		case refusal == nil:
+			supply.Joined++
+			r.Hosts.Listed = append(r.Hosts.Listed, host)
+		case refusal.Kind != Forbidden && now.Sub(r.Marks["bought"]) < flagPatience:
+			// A new host is not known everywhere at once (I3).
+			r.mark("join refused", now)
+		default:
+			r.Cause = cmp.Or(r.Cause, refusal.Failure(Failed, fmt.Sprintf("%s could not be added to %s", host, group)))
+			supply.Joined, supply.Idle = len(supply.Bought), supply.Bought
+		}
+	}}
+}
