@@ -44,6 +44,8 @@ type Borrowing struct {
 	Since time.Time `json:"since"`
 	// Sent is when the settings were last written, to borrow or to give back.
 	Sent time.Time `json:"sent,omitzero"`
+	// Refusal is the last that AWS gave.
+	Refusal string `json:"refusal,omitempty"`
 	// InEffect is set once AWS has applied them.
 	InEffect bool `json:"inEffect,omitempty"`
 	// Returning is set once the giving back has begun.

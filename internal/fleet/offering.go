@@ -33,7 +33,7 @@ func UnknownType(name, region string, offered []string, exists bool) *Error {
 	if exists {
 		return Errorf(NotOffered, "%s is offered in no zone of %s.%s", name, region, hint)
 	}
-	if nearest := yamlfile.Suggest(name, offered); nearest != "" {
+	if nearest := yamlfile.Nearest(name, offered); nearest != "" {
 		hint = " Did you mean " + nearest + "?"
 	}
 	return Errorf(InvalidInput, "EC2 knows no instance type %s in %s.%s", name, region, hint)

@@ -241,6 +241,7 @@ func (t *roll) schedule() {
 		t.Books.Unsettling, t.round.Again = true, true
 		return
 	}
+	t.recall(l)
 	if t.depart(l) {
 		return
 	}
@@ -257,11 +258,27 @@ func (t *roll) schedule() {
 	unknown := slices.ContainsFunc(t.seen.Group.Members, func(m Member) bool { return m.Counts() && !t.Known[m.ID] })
 	// A group that is short of hosts by its owner's choice is left so. One that we have shrunk is not.
 	ownersShortage := missing == 0 && t.Books.Set.Desired >= l.desired && t.now.Sub(t.Departed) > deadEnd
-	if work == 0 && launching == 0 && !unknown && (l.counted >= l.desired || ownersShortage) {
+	// Cover that is left in the wrong zone would be moved by the group itself, with no drain and no regard for hosts.
+	lopsided := missing > 0 && t.Books.Surging && t.op.Halt() == nil
+	if work == 0 && launching == 0 && !unknown && (l.counted >= l.desired && !lopsided || ownersShortage) {
 		t.passGate()
 		return
 	}
 	t.stall(l, launching, work)
+}
+
+// recall calls off the swaps that have yet to take their member down, when
+// others have failed meanwhile and the floor no longer has room for them.
+func (t *roll) recall(l *layout) {
+	for _, id := range t.taskIDs() {
+		job := t.Tasks[id].Job
+		if l.serving < l.floor && job.Phase() == PhaseDeregister && !job.Drained && t.seen.Health[id] == Passing {
+			job.Abort(Errorf(Cancelled, "The floor has no room for it."), true, t.now)
+			job.CalledOff, t.Tasks[id].Held = true, false
+			t.say(id, PhaseDeregister, "Putting %s back for now: the group is at its floor.", id)
+			l.serving++
+		}
+	}
 }
 
 // depart terminates the members whose drain is over. It reports whether it has

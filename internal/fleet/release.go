@@ -64,7 +64,7 @@ func countedOn(host HostView, all Hosts, demand Demand) *Hold {
 	}
 	pool := host.Pool()
 	peers := all.Where(func(h HostView) bool { return h.Pool() == pool && !h.Readiness.Lost() })
-	if warm := demand.Warm[pool]; pool != "" && len(peers) <= warm {
+	if warm := demand.Warm[pool]; warm > 0 && len(peers) <= warm {
 		return &Hold{Code: Protected, Reason: fmt.Sprintf("pool %q keeps at least %s warm. Lower pools.%s.warm in macwarden.yaml to let it go", pool, Count(warm, "host"), pool)}
 	}
 	return nil

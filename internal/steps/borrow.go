@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -49,7 +50,7 @@ func (s *Steps) borrow(ctx context.Context, op *fleet.Operation, name string) (f
 		share.InEffect = true
 		return fleet.Decision{}, nil
 	case now.Sub(share.Since) > loanPatience, group.Failure != "" && !share.Sent.IsZero() && share.Unsent(now):
-		return fleet.Decision{}, fleet.Errorf(fleet.Failed, "%s could not be kept from allocating hosts by itself, each billed for 24 hours. %s", name, group.Failure)
+		return fleet.Decision{}, fleet.Errorf(fleet.Failed, "%s could not be kept from allocating hosts by itself, each billed for 24 hours. %s", name, cmp.Or(group.Failure, share.Refusal))
 	case !group.Updating && share.Unsent(now):
 		if share.Sent.IsZero() {
 			s.say(op, "Keeping %s from allocating and releasing hosts by itself for the time being.", name)
@@ -58,7 +59,7 @@ func (s *Steps) borrow(ctx context.Context, op *fleet.Operation, name string) (f
 		if err := s.save(ctx, op); err != nil {
 			return fleet.Decision{}, err
 		}
-		return s.lookSoon(op), s.Cloud.SetHostManagement(ctx, name, off)
+		return s.lookSoon(op), s.manage(ctx, share, off)
 	}
 	return s.lookSoon(op), nil
 }
@@ -124,5 +125,16 @@ func (s *Steps) restore(ctx context.Context, share *fleet.Borrowing, loan store.
 	if err := s.Store.Loans.Put(ctx, &loan); err != nil {
 		return false, err
 	}
-	return false, s.Cloud.SetHostManagement(ctx, share.Group, restored)
+	return false, s.manage(ctx, share, restored)
+}
+
+// manage writes the settings. A refusal may only mean that an update is under
+// way, ours included if its reply was lost, so it is the next read that decides.
+func (s *Steps) manage(ctx context.Context, share *fleet.Borrowing, settings fleet.HostManagement) error {
+	err := s.Cloud.SetHostManagement(ctx, share.Group, settings)
+	if refusal, refused := cloud.AsRefusal(err); refused && refusal.Kind != fleet.Forbidden {
+		share.Refusal = refusal.Error() + "."
+		return nil
+	}
+	return err
 }

@@ -159,13 +159,20 @@ func (s *Steps) deliver(ctx context.Context, bought []Bought, group string) erro
 	if group == "" {
 		return nil
 	}
-	for _, b := range bought {
-		outcome, err := s.Cloud.Perform(ctx, fleet.JoinResourceGroup{Group: group, Host: b.Host})
-		if err != nil {
+	for i, deadline := 0, s.Clock.Now().Add(2*time.Minute); i < len(bought); {
+		outcome, err := s.Cloud.Perform(ctx, fleet.JoinResourceGroup{Group: group, Host: bought[i].Host})
+		switch refusal := outcome.Refusal; {
+		case err != nil:
 			return err
-		}
-		if outcome.Refusal != nil {
-			return outcome.Refusal.Failure(fleet.Failed, fmt.Sprintf("%s is allocated, but could not be added to %s", b.Host, group))
+		case refusal == nil:
+			i++
+		case refusal.Kind == fleet.Forbidden || s.Clock.Now().After(deadline):
+			return refusal.Failure(fleet.Failed, fmt.Sprintf("%s is allocated, but could not be added to %s", bought[i].Host, group))
+		default:
+			// Another service may hear of a new host later than EC2 does.
+			if err := s.Clock.Sleep(ctx, 2*time.Second); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

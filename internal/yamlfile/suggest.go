@@ -8,6 +8,14 @@ import (
 // Suggest finishes a complaint about an unknown word: it names the nearest
 // valid one, or all of them if none is near.
 func Suggest(word string, valid []string) string {
+	if nearest := Nearest(word, valid); nearest != "" {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	return "expected one of " + strings.Join(valid, ", ")
+}
+
+// Nearest is the valid word that was most likely meant; empty if none is near.
+func Nearest(word string, valid []string) string {
 	fold := strings.NewReplacer("_", "", "-", "")
 	typed := []rune(strings.ToLower(fold.Replace(word)))
 	nearest, least := "", len(typed)/3+2
@@ -16,10 +24,7 @@ func Suggest(word string, valid []string) string {
 			nearest, least = candidate, d
 		}
 	}
-	if nearest != "" {
-		return fmt.Sprintf("did you mean %q?", nearest)
-	}
-	return "expected one of " + strings.Join(valid, ", ")
+	return nearest
 }
 
 func editDistance(a, b []rune) int {

@@ -1,0 +1,17 @@
+# The hook does not drain again what the refresh has drained.
+name: drained-once
+engine: aws
+dnsZones: {Z1: ci.example.com}
+images:
+  - {id: ami-0aaaaaaaaaaaaaaa1}
+  - {id: ami-0bbbbbbbbbbbbbbb2}
+groups:
+  - {name: ci, image: ami-0aaaaaaaaaaaaaaa1, size: 2, rootGiB: 300, spareHosts: 2, drain: 20m, tags: {"macwarden:managed": "true", "macwarden:dns": "Z1:mac-{index}.ci.example.com"}}
+steps:
+  - {at: 0m, run: "refresh ci --image ami-0bbbbbbbbbbbbbbb2"}
+expect:
+  status: succeeded
+  calls.SendCommand: 2
+  calls.ChangeResourceRecordSets: 2
+  onImage.ami-0bbbbbbbbbbbbbbb2: 2
+  stack.denials: 0

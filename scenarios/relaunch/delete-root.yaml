@@ -1,0 +1,14 @@
+# The old root goes only once the new one is healthy.
+name: delete-root
+images:
+  - {id: ami-0aaaaaaaaaaaaaaa1}
+  - {id: ami-0bbbbbbbbbbbbbbb2}
+hosts:
+  - {id: h-0a00000000000000a}
+instances:
+  - {id: i-0c00000000000000c, host: h-0a00000000000000a, image: ami-0aaaaaaaaaaaaaaa1}
+steps:
+  - {at: 0m, run: "relaunch i-0c00000000000000c --image ami-0bbbbbbbbbbbbbbb2 --delete-root"}
+expect:
+  status: succeeded
+  calls.DeleteVolume: 1

@@ -1,0 +1,17 @@
+# A surge finds a subnet in the zone of its host, and takes the Elastic IP along.
+name: surge-to-another-zone
+zones: [{name: us-east-1a}, {name: us-east-1b}]
+images:
+  - {id: ami-0aaaaaaaaaaaaaaa1}
+  - {id: ami-0bbbbbbbbbbbbbbb2}
+hosts:
+  - {id: h-0a00000000000000a}
+  - {id: h-0b00000000000000b, zone: us-east-1b}
+instances:
+  - {id: i-0c00000000000000c, host: h-0a00000000000000a, image: ami-0aaaaaaaaaaaaaaa1, elasticIp: true}
+steps:
+  - {at: 0m, run: "relaunch i-0c00000000000000c --image ami-0bbbbbbbbbbbbbbb2 --strategy surge --host h-0b00000000000000b"}
+expect:
+  status: succeeded
+  minInService: 1
+  onImage.ami-0bbbbbbbbbbbbbbb2: 1
