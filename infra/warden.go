@@ -88,6 +88,7 @@ func NewWarden(scope constructs.Construct, id string, props WardenProps) (*Warde
 	if err := w.addStateMachines(); err != nil {
 		return nil, err
 	}
+	w.addDocuments()
 	w.addRules()
 	w.addDashboard(w.addAlarms())
 	w.publishDescription()
