@@ -91,7 +91,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(
 		a.statusCommand(), a.waitCommand(), a.relaunchCommand(), a.startCommand(), a.parkCommand(), a.refreshCommand(), a.hooksCommand(),
 		a.offeringsCommand(), a.hostsCommand(), a.opsCommand(), a.pauseCommand(true), a.pauseCommand(false),
-		a.simulateCommand(), a.demoCommand(), a.documentCommand(), a.doctorCommand(), a.versionCommand(),
+		a.planCommand(), a.simulateCommand(), a.demoCommand(), a.documentCommand(), a.doctorCommand(), a.versionCommand(),
 	)
 	return root
 }

@@ -34,7 +34,8 @@ func (n narrator) Command(ctx context.Context, process sim.Process, args []strin
 }
 
 func (a *app) demoCommand() *cobra.Command {
-	return &cobra.Command{
+	var page string
+	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Relaunch two Macs in a simulated account; needs no AWS account",
 		Args:  noArguments,
@@ -55,10 +56,12 @@ func (a *app) demoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.verdict(result, func(screen report.Screen) {
+			return a.verdict(result, page, func(screen report.Screen) {
 				screen.Say(report.Plain, "")
 				showResult(screen, result)
 			})
 		},
 	}
+	addPage(command.Flags(), &page)
+	return command
 }

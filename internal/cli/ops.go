@@ -171,6 +171,7 @@ func (a *app) listOperations(ctx context.Context) ([]opView, error) {
 
 func (a *app) opsShowCommand() *cobra.Command {
 	var follow bool
+	var page string
 	command := &cobra.Command{
 		Use:   "show OPERATION",
 		Short: "Show an operation and its log",
@@ -186,12 +187,19 @@ func (a *app) opsShowCommand() *cobra.Command {
 				return err
 			}
 			if follow && !view.Interrupted {
-				return a.conclude(a.follow(ctx, s, op, true))
+				if op, err = a.follow(ctx, s, op, true); err == nil {
+					err = a.writePage(page, operationPage(op, opView{Summary: op.Summary()}, a.Clock.Now()))
+				}
+				return a.conclude(op, err)
+			}
+			if err := a.writePage(page, operationPage(op, view, a.Clock.Now())); err != nil {
+				return err
 			}
 			view.Log = op.Log
 			return answer(a, view, view.show)
 		},
 	}
+	addPage(command.Flags(), &page)
 	command.Flags().BoolVar(&follow, "follow", false, "stay until the operation ends, and exit as its command would")
 	return command
 }

@@ -83,7 +83,7 @@ func (a *app) previewRefresh(ctx context.Context, s *session, draft *fleet.Opera
 	if err != nil || refresh.Idle() {
 		return err
 	}
-	a.Stderr.RefreshIntent(refresh, draft.Timing, a.Clock.Now())
+	a.showIntent(ctx, s, draft, checked{refresh: refresh})
 	if !s.deployed() && inCI(a.Getenv) {
 		a.Stderr.Say(report.Caution, "Warning: this is CI, and the state folder must outlive the runner. What the refresh borrows of the group is\n"+
 			"noted only in %s. Point MACWARDEN_STATE_DIR at lasting storage, or deploy the stack.", s.stateFolder)

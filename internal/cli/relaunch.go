@@ -142,7 +142,7 @@ func (a *app) previewJob(ctx context.Context, s *session, draft *fleet.Operation
 	if err != nil {
 		return err
 	}
-	a.Stderr.Intent(draft, job, a.Clock.Now())
+	a.showIntent(ctx, s, draft, checked{job: job})
 	if job.Strategy == fleet.Replace && !s.deployed() && inCI(a.Getenv) {
 		a.Stderr.Say(report.Caution, "Warning: this is CI, and the state folder must outlive the runner. Once the instance is terminated, its launch\n"+
 			"specification exists only in %s. Point MACWARDEN_STATE_DIR at lasting storage, or deploy the stack.", s.stateFolder)

@@ -22,6 +22,7 @@ func (a *app) simulateCommand() *cobra.Command {
 	var (
 		seed    uint64
 		address string
+		page    string
 		speed   float64
 	)
 	command := &cobra.Command{
@@ -39,6 +40,8 @@ func (a *app) simulateCommand() *cobra.Command {
 			switch {
 			case err != nil:
 				return fleet.Errorf(fleet.InvalidInput, "%s", err)
+			case address != "" && page != "":
+				return fleet.Errorf(fleet.InvalidInput, "--html does not go with --serve, which has no end to draw.")
 			case address != "":
 				return a.serve(command.Context(), s, SimOptions(seed), address, speed)
 			case command.Flags().Changed("speed"):
@@ -48,19 +51,23 @@ func (a *app) simulateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.verdict(result, func(screen report.Screen) {
+			return a.verdict(result, page, func(screen report.Screen) {
 				screen.Say(report.Plain, "%s", result.Timeline)
 				showResult(screen, result)
 			})
 		},
 	}
+	addPage(command.Flags(), &page)
 	command.Flags().Uint64Var(&seed, "seed", 1, "fixes every choice of the simulation")
 	command.Flags().StringVar(&address, "serve", "", "answer AWS's clients on this address, such as 127.0.0.1:4566")
 	command.Flags().Float64Var(&speed, "speed", 1, "with --serve, how many times faster than real time")
 	return command
 }
 
-func (a *app) verdict(result *sim.Result, show func(report.Screen)) error {
+func (a *app) verdict(result *sim.Result, page string, show func(report.Screen)) error {
+	if err := a.writePage(page, simulationPage(result)); err != nil {
+		return err
+	}
 	if err := answer(a, result, show); err != nil || result.Passed() {
 		return err
 	}

@@ -56,7 +56,8 @@ type rootRow struct {
 }
 
 func (a *app) statusCommand() *cobra.Command {
-	return &cobra.Command{
+	var folder string
+	command := &cobra.Command{
 		Use:   "status [ID…]",
 		Short: "Show hosts, their readiness, and what idle hosts and kept roots cost",
 		Long:  "Status shows every host, or those of the host and instance ids that are given.",
@@ -77,17 +78,26 @@ func (a *app) statusCommand() *cobra.Command {
 					return err
 				}
 			}
-			s, err := a.connect(command.Context())
-			if err != nil {
-				return err
-			}
-			status, err := readStatus(command.Context(), s, hosts, instances)
+			status, err := a.status(command.Context(), folder, hosts, instances)
 			if err != nil {
 				return err
 			}
 			return answer(a, status, status.show)
 		},
 	}
+	addFrom(command.Flags(), &folder)
+	return command
+}
+
+func (a *app) status(ctx context.Context, folder string, hosts []fleet.HostID, instances []fleet.InstanceID) (*statusAnswer, error) {
+	if folder != "" {
+		return a.savedStatus(ctx, folder, hosts, instances)
+	}
+	s, err := a.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return readStatus(ctx, s, hosts, instances)
 }
 
 func readStatus(ctx context.Context, s *session, hostIDs []fleet.HostID, instanceIDs []fleet.InstanceID) (*statusAnswer, error) {

@@ -62,8 +62,13 @@ func (status *statusAnswer) showHosts(screen report.Screen) {
 		} else if len(h.Instances) > 0 {
 			release = "once empty"
 		}
+		allocated := age(status.now.Sub(h.Allocated))
+		if h.Allocated.IsZero() {
+			// Saved output may leave it out.
+			allocated, release = "", ""
+		}
 		row := append(report.Cells(string(h.ID), h.Type, h.Zone), report.ReadinessCell(h.Readiness))
-		rows = append(rows, append(row, report.Cells(strings.Join(fleet.Strings(h.Instances), ","), age(status.now.Sub(h.Allocated)), release, h.Pool, string(h.Operation))...))
+		rows = append(rows, append(row, report.Cells(strings.Join(fleet.Strings(h.Instances), ","), allocated, release, h.Pool, string(h.Operation))...))
 	}
 	if len(rows) > 0 {
 		screen.Table("", []string{"HOST", "TYPE", "ZONE", "READINESS", "INSTANCE", "AGE", "RELEASABLE", "POOL", "OPERATION"}, rows)

@@ -45,6 +45,9 @@ func New(config aws.Config, clock clock.Clock) *Account {
 	}
 }
 
+// Config makes other clients that retry as ours do.
+func (a *Account) Config() aws.Config { return a.config }
+
 // An Identity is who is calling.
 type Identity struct {
 	Account string

@@ -180,7 +180,11 @@ func (t *turn) call(name string, action Action, refused func(*Refusal)) Decision
 
 // say adds a sentence to the operation's log.
 func (t *turn) say(format string, args ...any) {
-	t.news = append(t.news, Entry{At: t.now, Phase: t.Phase(), Instance: t.Current, Host: t.Host, Text: fmt.Sprintf(format, args...)})
+	entry := Entry{At: t.now, Phase: t.Phase(), Instance: t.Current, Host: t.Host, InService: t.Healthy, Text: fmt.Sprintf(format, args...)}
+	if (entry.Phase == PhaseDrain || entry.Phase == PhaseTerminate) && t.Leaving != t.Current {
+		entry.Leaving = t.Leaving
+	}
+	t.news = append(t.news, entry)
 }
 
 // sayOnce says a sentence once in a phase.

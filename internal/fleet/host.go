@@ -113,6 +113,8 @@ type Sighting struct {
 	LeftPending time.Time `json:"leftPending,omitzero"`
 	// Emptied is when it was first seen free with no scrub since its last instance.
 	Emptied time.Time `json:"emptied,omitzero"`
+	// ScrubBegan is set while it scrubs, if it was seen to begin.
+	ScrubBegan time.Time `json:"scrubBegan,omitzero"`
 }
 
 // A HostView is a host together with what only memory can tell.
@@ -144,7 +146,10 @@ func View(host Host, last Sighting, settle time.Duration, now time.Time) HostVie
 		view.Readiness, view.ReadyAt = Settling, settled
 	}
 	if view.Readiness != last.Readiness {
-		view.Since = now
+		view.Since, view.ScrubBegan = now, time.Time{}
+		if view.Readiness == Scrubbing && last.Readiness != "" {
+			view.ScrubBegan = now
+		}
 	}
 	return view
 }

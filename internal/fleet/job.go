@@ -182,6 +182,8 @@ type Progress struct {
 	FailedOn    HostID  `json:"failedOn,omitempty"`
 	// Deregistered is set while a member may be out of its target groups.
 	Deregistered bool `json:"deregistered,omitempty"`
+	// Seen is how long its boot or swap took.
+	Seen Observed `json:"seen,omitzero"`
 	// CalledOff is set if the job stopped because it was told to.
 	CalledOff bool `json:"calledOff,omitempty"`
 	// Declined is set when a member cannot be changed in place.

@@ -62,6 +62,11 @@ type Entry struct {
 	Instance InstanceID `json:"instanceId,omitempty"`
 	Host     HostID     `json:"hostId,omitempty"`
 	Text     string     `json:"text"`
+	// The rest is for drawing a timeline. Leaving is the instance that is drained
+	// or terminated, where that is not Instance. Readiness is the host's.
+	Leaving   InstanceID `json:"leavingInstanceId,omitempty"`
+	InService bool       `json:"inService,omitempty"`
+	Readiness Readiness  `json:"readiness,omitempty"`
 }
 
 const (

@@ -39,6 +39,7 @@ func (t *turn) health() Decision {
 	case instance.State == Stopped && t.elapsed() > staleFor:
 		return t.unhealthy(Errorf(Unhealthy, "%s stopped instead of coming up.", t.Current))
 	case instance.State == Running && health == Passing && t.Doubt.trusts(t.now):
+		t.timeBoot(instance)
 		return t.readyCheck(limit)
 	case t.elapsed() >= limit && (health != Passing || instance.State != Running):
 		return t.unhealthy(Errorf(Unhealthy, "%s did not pass its status checks within %s on %s.", t.Current, Span(limit), t.Want.Image))

@@ -16,6 +16,8 @@ type RootSwap struct {
 	// Token is set while the call may have been made.
 	Token string `json:"token,omitempty"`
 	Task  string `json:"task,omitempty"`
+	// Began is when AWS accepted the task.
+	Began time.Time `json:"began,omitzero"`
 	// NewRoot is the volume that the instance came up on.
 	NewRoot VolumeID `json:"newRoot,omitempty"`
 }
@@ -84,7 +86,7 @@ func (t *turn) beginSwap() Decision {
 	return Decision{Do: action, Then: func(outcome Outcome) {
 		refusal := outcome.Refusal
 		if refusal == nil {
-			t.Swap.Task = outcome.ID
+			t.Swap.Task, t.Swap.Began = outcome.ID, t.now
 			return
 		}
 		t.Swap.Token, t.Changed, t.Healthy = "", !untouched, healthy

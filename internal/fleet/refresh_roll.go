@@ -114,7 +114,7 @@ func (t *roll) do(decision Decision) { t.round.Calls = append(t.round.Calls, dec
 func (t *roll) try(action Action) { t.do(Decision{Do: action, Then: func(Outcome) {}}) }
 
 func (t *roll) say(id InstanceID, phase Phase, format string, args ...any) {
-	t.op.Record(Entry{At: t.now, Phase: phase, Instance: id, Text: fmt.Sprintf(format, args...)})
+	t.op.Record(Entry{At: t.now, Phase: phase, Instance: id, Host: t.hostOf(id), Text: fmt.Sprintf(format, args...)})
 }
 
 func (t *roll) taskIDs() []InstanceID { return slices.Sorted(maps.Keys(t.Tasks)) }

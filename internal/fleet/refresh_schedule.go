@@ -469,12 +469,22 @@ func (t *roll) byNeed(l *layout) []Member {
 	return ordered
 }
 
+func (t *roll) hostOf(id InstanceID) HostID {
+	for i := range t.seen.Hosts {
+		if slices.Contains(t.seen.Hosts[i].Instances, id) {
+			return t.seen.Hosts[i].ID
+		}
+	}
+	return ""
+}
+
 func (t *roll) start(member Member, swap bool) {
 	outdated := t.Todo[member.ID]
 	documents := cmp.Or(outdated.Documents, DocumentsOf(t.seen.Group.Tags))
 	t.Progressed, t.round.Again = t.now, true
 	if !swap {
 		t.Tasks[member.ID] = &Task{Purpose: Retiring, Job: t.newJob(member.ID, documents, PhaseDrain)}
+		t.Tasks[member.ID].Job.Host = t.hostOf(member.ID)
 		return
 	}
 	route := routeOf(Swap)

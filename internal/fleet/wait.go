@@ -61,7 +61,7 @@ func AdvanceWait(op *Operation, all Hosts, now time.Time) (Decision, *Error) {
 	wake := wait.hold(hosts, op.Timing, now)
 	for _, host := range hosts {
 		if !slices.ContainsFunc(wait.Hosts, func(s HostStatus) bool { return s.ID == host.ID && s.Readiness == host.Readiness }) {
-			op.Record(Entry{At: now, Phase: op.Phase, Host: host.ID, Text: Hosts{host}.Describe("is") + "."})
+			op.Record(Entry{At: now, Phase: op.Phase, Host: host.ID, Readiness: host.Readiness, Text: Hosts{host}.Describe("is") + "."})
 		}
 	}
 	wait.Hosts = nil

@@ -112,7 +112,8 @@ type Faults struct {
 	DuplicateEvents float64 `yaml:"duplicateEvents"`
 }
 
-func defaults() *Scenario {
+// Defaults is a scenario with nothing in it, not even a zone.
+func Defaults() *Scenario {
 	return &Scenario{
 		Engine: Local,
 		Timings: Timings{
@@ -137,7 +138,7 @@ func defaults() *Scenario {
 
 // Load reads and validates the file at path.
 func Load(path string) (*Scenario, error) {
-	s := defaults()
+	s := Defaults()
 	document, err := yamlfile.Load(path, s)
 	if err != nil {
 		return nil, err
@@ -147,7 +148,7 @@ func Load(path string) (*Scenario, error) {
 
 // Parse is Load for a file that is already in memory. Errors call it name.
 func Parse(name string, data []byte) (*Scenario, error) {
-	s := defaults()
+	s := Defaults()
 	document, err := yamlfile.Decode(name, data, s)
 	if err != nil {
 		return nil, err

@@ -107,7 +107,7 @@ func TestAVolumeIsDeletedOnlyOnceItIsDetached(t *testing.T) {
 func TestTheAccountSendsEventsInAWSsShapes(t *testing.T) { // H8
 	scheduler, random := vtime.New(time.Unix(0, 0)), rand.New(rand.NewPCG(1, 1))
 	given := parse(t, "parameters: {/p: x}")
-	simulated := must(account.New(given, scheduler, random, wire.NewServer(scheduler, random, given.Region())))
+	simulated := must(account.New(given, nil, scheduler, random, wire.NewServer(scheduler, random, given.Region())))
 	var got []string
 	simulated.OnEvent = func(event account.Event) { got = append(got, event.Source+": "+event.DetailType) }
 	equal(t, "refusals", errors.Join(

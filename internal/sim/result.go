@@ -34,6 +34,8 @@ type Result struct {
 	// Minutes run from the first step to the end of the last operation.
 	Minutes float64 `json:"minutes"`
 	account.Totals
+	// Floor is the sum of the groups' floors.
+	Floor      int            `json:"floor"`
 	Calls      map[string]int `json:"calls"`
 	Violations []string       `json:"violations"`
 	// Unmet are the scenario's expectations that do not hold, as sentences.
@@ -66,7 +68,7 @@ func (r *Result) Passed() bool { return len(r.Unmet) == 0 && len(r.Violations) =
 func (r *run) result(ctx context.Context, hanging bool) (*Result, error) {
 	r.Time.Close()
 	result := &Result{
-		Name: r.Scenario.Name, Seed: r.options.Seed, Totals: r.Account.Totals(), Calls: r.Server.Calls(),
+		Name: r.Scenario.Name, Seed: r.options.Seed, Totals: r.Account.Totals(), Floor: r.Account.Floor(), Calls: r.Server.Calls(),
 		Violations: r.Account.Violations(), Unmet: []string{}, Refusals: r.refusals, Commands: []CommandResult{},
 		Timeline: r.Account.Timeline(), Faults: r.Server.Injected(), AWS: r.Server.Config(wire.Caller{Outsider: true}),
 	}

@@ -32,6 +32,8 @@ type Options struct {
 	Definition func(machine string) ([]byte, error)
 	// History, if set, hears each event of the deployed stack's executions.
 	History func(machine, execution string, event engine.Event)
+	// Copy, if set, is a real account's state to begin from.
+	Copy *account.Copy
 	// Seed fixes every choice.
 	Seed uint64
 	// Start is the time on the clock at first. Run has a fixed default, and Serve the present.

@@ -64,7 +64,7 @@ func newWorld(ctx context.Context, s *scenario.Scenario, r *run) (*World, error)
 		return nil, fmt.Errorf("writing the configuration of %s: %w", s.Name, err)
 	}
 	w.configText = string(text)
-	w.Account, err = account.New(s, w.Time, rand.New(rand.NewPCG(seed, 3)), w.Server)
+	w.Account, err = account.New(s, r.options.Copy, w.Time, rand.New(rand.NewPCG(seed, 3)), w.Server)
 	return w, err
 }
 

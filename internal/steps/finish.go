@@ -127,7 +127,7 @@ func (s *Steps) noteBoots(ctx context.Context, jobs ...*fleet.Job) error {
 			return err
 		}
 	}
-	return nil
+	return s.observe(ctx, bootsIn(jobs))
 }
 
 // close stores an operation's end.

@@ -83,6 +83,9 @@ func (s *Steps) remember(ctx context.Context, changes []HostChange, sightings ma
 			}
 		}
 	}
+	if err := s.observe(ctx, scrubsIn(changes)); err != nil {
+		return err
+	}
 	for _, host := range hosts {
 		delete(sightings, string(host.ID))
 	}

@@ -29,6 +29,8 @@ type Store struct {
 	// Rollouts are by group, and Records by zone and name.
 	Rollouts Table[fleet.Rollout]
 	Records  Table[fleet.Record]
+	// Observed are by account, Region and instance type.
+	Observed Table[fleet.Observed]
 	// Switches hold since when each has been on.
 	Switches Table[time.Time]
 	// Notices hold when each was given, so that people are told a thing once.
@@ -62,6 +64,7 @@ func New(backend Backend) *Store {
 		Boots:         Table[fleet.Boots]{backend, "boots"},
 		Rollouts:      Table[fleet.Rollout]{backend, "rollout"},
 		Records:       Table[fleet.Record]{backend, "record"},
+		Observed:      Table[fleet.Observed]{backend, "observed"},
 		Switches:      Table[time.Time]{backend, "switch"},
 		Notices:       Table[time.Time]{backend, "notice"},
 		operations:    Table[fleet.Operation]{backend, "operation"},

@@ -16,8 +16,8 @@ import (
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// toText gives UTF-8 with Unix line ends, whichever editor saved the file.
-func toText(data []byte) (string, error) {
+// Text gives UTF-8 with Unix line ends, whichever editor saved the file.
+func Text(data []byte) (string, error) {
 	decoded, err := guessEncoding(data).NewDecoder().Bytes(data)
 	if err != nil || bytes.IndexByte(decoded, 0) >= 0 {
 		return "", errors.New("this is not a text file; save it as UTF-8")

@@ -103,7 +103,7 @@ func Decode(name string, data []byte, out any) (*Document, error) {
 	if len(data) > MaxBytes {
 		return nil, doc.errorAt(0, "", "the file is larger than the limit of 1 MiB")
 	}
-	text, err := toText(data)
+	text, err := Text(data)
 	if err != nil {
 		return nil, doc.errorAt(0, "", "%v", err)
 	}

@@ -36,7 +36,9 @@ type Account struct {
 	region   string
 	start    time.Time
 	// building is true while the scenario's first state is being set up.
-	building    bool
+	building bool
+	// copied is true if that state is a real account's.
+	copied      bool
 	transitions int
 	serials     map[string]uint64
 
@@ -63,10 +65,11 @@ type Account struct {
 	audit    audit
 }
 
-// New sets up the account that a scenario describes, and registers its services.
-func New(s *scenario.Scenario, scheduler *vtime.Scheduler, random *rand.Rand, server *wire.Server) (*Account, error) {
+// New sets up the account that a scenario describes, with all that is in a copy
+// if there is one, and registers its services.
+func New(s *scenario.Scenario, from *Copy, scheduler *vtime.Scheduler, random *rand.Rand, server *wire.Server) (*Account, error) {
 	a := &Account{
-		scenario: s, assume: s.Assume, time: scheduler, random: random, region: s.Region(), start: scheduler.Now(),
+		scenario: s, assume: s.Assume, time: scheduler, random: random, region: s.Region(), start: scheduler.Now(), copied: from != nil,
 		serials:       map[string]uint64{},
 		instanceTypes: knownTypes(s),
 		resources:     map[string]*resource{},
@@ -79,7 +82,7 @@ func New(s *scenario.Scenario, scheduler *vtime.Scheduler, random *rand.Rand, se
 		tokens:        map[string]tokenUse{},
 		audit:         audit{targets: map[string]*instance{}, successors: map[string][]*instance{}, secrets: map[string]string{}},
 	}
-	if err := a.build(); err != nil {
+	if err := a.build(from); err != nil {
 		return nil, fmt.Errorf("setting up scenario %s: %w", s.Name, err)
 	}
 	a.register(server)
@@ -138,7 +141,11 @@ const reactionTime = 10 * time.Second
 // timelines can be compared.
 func (a *Account) newID(prefix string) string {
 	a.serials[prefix]++
-	return fmt.Sprintf("%s-0%016x", prefix, (a.serials[prefix]+uint64(prefix[0])<<32)*0x9e3779b97f4a7c15)
+	serial := a.serials[prefix] + uint64(prefix[0])<<32
+	if a.copied {
+		serial += 1 << 48 // The original may be a simulation too, and have the usual ids.
+	}
+	return fmt.Sprintf("%s-0%016x", prefix, serial*0x9e3779b97f4a7c15)
 }
 
 func (a *Account) newUUID() string {

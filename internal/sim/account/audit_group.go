@@ -58,6 +58,14 @@ func (a *Account) SetFloor(groupName string, minHealthy int) {
 	a.groupByName[groupName].owner.minHealthy = minHealthy
 }
 
+// Floor is the sum of the groups' floors.
+func (a *Account) Floor() (floor int) {
+	for _, g := range a.groups {
+		floor += max(0, g.owner.floor())
+	}
+	return floor
+}
+
 // auditFloor is called when an instance has just left service.
 func (a *Account) auditFloor(i *instance, by actor) {
 	if i.member == nil || i.member.state == astypes.LifecycleStateStandby {

@@ -15,7 +15,7 @@ import (
 )
 
 // build sets up the scenario's first state.
-func (a *Account) build() error {
+func (a *Account) build(from *Copy) (err error) {
 	s := a.scenario
 	a.building = true
 	a.buildNetwork()
@@ -39,6 +39,15 @@ func (a *Account) build() error {
 	if err := a.buildFleets(); err != nil {
 		return err
 	}
+	var underWay []func()
+	if from != nil {
+		if underWay, err = a.load(from); err != nil {
+			return err
+		}
+	}
+	for _, given := range s.Documents {
+		a.documents[given.Name] = given
+	}
 	a.building = false
 	a.totals.MinInService = a.totals.inService
 	for _, h := range a.hosts {
@@ -51,6 +60,9 @@ func (a *Account) build() error {
 	}
 	for _, g := range a.groups {
 		a.recordSize(g)
+	}
+	for _, goOn := range underWay {
+		goOn()
 	}
 	return nil
 }

@@ -55,9 +55,6 @@ func (a *Account) buildFleets() error {
 			return fmt.Errorf("group %s: %w", given.Name, err)
 		}
 	}
-	for _, given := range s.Documents {
-		a.documents[given.Name] = given
-	}
 	return nil
 }
 

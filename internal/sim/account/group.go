@@ -34,6 +34,8 @@ type group struct {
 	protectsNew  bool
 	activities   []*astypes.Activity
 	refreshes    []*refresh
+	// described is set for a copied group.
+	described *astypes.AutoScalingGroup
 
 	reaction *transition
 	backOff

@@ -37,6 +37,9 @@ func (g *group) view() astypes.AutoScalingGroup {
 		TerminationPolicies: []string{"Default"}, NewInstancesProtectedFromScaleIn: new(g.protectsNew),
 		Instances: make([]astypes.Instance, 0, len(g.members)),
 	}
+	if d := g.described; d != nil {
+		view.Status, view.WarmPoolConfiguration, view.DesiredCapacityType = d.Status, d.WarmPoolConfiguration, d.DesiredCapacityType
+	}
 	var subnets []string
 	for _, z := range g.zones {
 		view.AvailabilityZones, subnets = append(view.AvailabilityZones, z.name), append(subnets, z.subnet.id)

@@ -41,12 +41,14 @@ type host struct {
 	recovery            bool
 	maintenance         types.HostMaintenance
 	recorded            Phase
+	// described is how a copied host looks until it first changes.
+	described *types.Host
 }
 
 func (a *Account) addHost(id, instanceType string, z *zone, initial tags) *host {
 	h := &host{
 		resource: a.newResource(hostKind, id, initial), instanceType: instanceType, zone: z,
-		state: types.AllocationStateAvailable, allocated: a.time.Now(), firmware: newestMacOS(a.scenario),
+		state: types.AllocationStateAvailable, allocated: a.time.Now(), firmware: a.freshFirmware(),
 		maintenance: types.HostMaintenanceOff,
 	}
 	a.hosts = append(a.hosts, h)
@@ -88,6 +90,7 @@ func (a *Account) changeHost(h *host, change func()) {
 	h.willChange()
 	before := h.state
 	change()
+	h.described = nil
 	a.recordHost(h)
 	if h.state != before && !a.assume.NoHostEvents {
 		a.emit("aws.ec2", "EC2 Dedicated Host State-change Notification", detail{"host-id": h.id, "state": h.state}, h.arn)
@@ -111,7 +114,7 @@ func (a *Account) scrub(h *host, left time.Duration) {
 	h.next = a.after(left, func() {
 		a.changeHost(h, func() {
 			h.state, h.scrubbing, h.settling = types.AllocationStateAvailable, false, true
-			h.firmware = newestMacOS(a.scenario)
+			h.firmware = a.freshFirmware()
 		})
 		h.next = a.after(time.Duration(a.scenario.Timings.Settle), func() {
 			a.changeHost(h, func() { h.settling = false })

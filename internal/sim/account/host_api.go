@@ -20,6 +20,11 @@ func onOff(on bool) string {
 
 // view leaves out what AWS has been seen to leave out (H6).
 func (h *host) view() types.Host {
+	if h.described != nil {
+		view := *h.described
+		view.Tags, view.HostProperties = h.tags.list(), new(orZero(view.HostProperties))
+		return view
+	}
 	view := types.Host{
 		HostId: &h.id, OwnerId: new(ID), State: h.state, ClientToken: optional(h.token),
 		AvailabilityZone: &h.zone.name, AvailabilityZoneId: &h.zone.id,

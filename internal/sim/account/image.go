@@ -22,6 +22,8 @@ const (
 type image struct {
 	*resource
 	given scenario.Image
+	// described is set for a copied image.
+	described *types.Image
 }
 
 // dataDevice names the nth data volume's device, counting from 0.
@@ -53,10 +55,17 @@ func (m *image) access() wire.Access {
 func (m *image) snapshot() string { return "snap" + strings.TrimPrefix(m.id, "ami") }
 
 func (m *image) productCodes() []types.ProductCode {
+	if m.described != nil {
+		return m.described.ProductCodes
+	}
 	if !m.given.Marketplace {
 		return nil
 	}
 	return []types.ProductCode{{ProductCodeId: new("simulated"), ProductCodeType: types.ProductCodeValuesMarketplace}}
+}
+
+func (m *image) usageOperation() *string {
+	return new(valueOr(orZero(m.described).UsageOperation, "RunInstances"))
 }
 
 func (m *image) mappings() []types.BlockDeviceMapping {
@@ -79,11 +88,14 @@ func (m *image) view() types.Image {
 		Architecture: types.ArchitectureValues(m.given.Arch), State: types.ImageState(m.given.State),
 		ImageType: types.ImageTypeValuesMachine, VirtualizationType: types.VirtualizationTypeHvm, Hypervisor: types.HypervisorTypeXen,
 		RootDeviceName: new(rootDevice), RootDeviceType: types.DeviceTypeEbs, BlockDeviceMappings: m.mappings(),
-		PlatformDetails: new("Linux/UNIX"), UsageOperation: new("RunInstances"), EnaSupport: new(true),
+		PlatformDetails: new("Linux/UNIX"), UsageOperation: m.usageOperation(), EnaSupport: new(true),
 		ProductCodes: m.productCodes(), CreationDate: new("2025-01-01T00:00:00.000Z"), Tags: m.tags.list(),
 	}
 	if m.given.Marketplace || m.given.Owner == "amazon" {
 		view.OwnerId, view.ImageOwnerAlias = new(amazonAccount), new(m.owner())
+	}
+	if m.described != nil {
+		view.Name, view.Description = new(aws.ToString(m.described.Name)), m.described.Description
 	}
 	if m.given.MacOS != "" {
 		name := "amzn-ec2-macos-" + m.given.MacOS + "-20250101-000000"

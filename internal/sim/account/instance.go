@@ -42,6 +42,8 @@ type instance struct {
 	nextSwapEnds types.ReplaceRootVolumeTaskState
 	notices      []types.InstanceStatusEvent
 
+	// bystander is true for a copied instance that never counts as in service.
+	bystander bool
 	inService bool
 	phase     Phase
 	// member is nil outside a group.
@@ -123,7 +125,7 @@ func (a *Account) enterService(i *instance) {
 	if i.member != nil && i.member.leaving() {
 		return
 	}
-	if !i.inService {
+	if !i.inService && !i.bystander {
 		i.inService = true
 		a.totals.inService++
 	}

@@ -25,7 +25,7 @@ func (i *instance) view() types.Instance {
 	view := types.Instance{
 		InstanceId: &i.id, InstanceType: types.InstanceType(i.instanceType), ImageId: &i.image.id, State: i.stateView(),
 		Architecture: types.ArchitectureValues(i.image.given.Arch), ProductCodes: i.image.productCodes(),
-		PlatformDetails: new("Linux/UNIX"), UsageOperation: new("RunInstances"), EnaSupport: new(true),
+		PlatformDetails: new("Linux/UNIX"), UsageOperation: i.image.usageOperation(), EnaSupport: new(true),
 		VirtualizationType: types.VirtualizationTypeHvm, Hypervisor: types.HypervisorTypeXen, AmiLaunchIndex: new(int32(0)),
 		RootDeviceName: new(rootDevice), RootDeviceType: types.DeviceTypeEbs, BlockDeviceMappings: i.mappingsView(),
 		LaunchTime: new(i.started), Placement: i.placementView(), Tags: i.tags.list(),

@@ -137,10 +137,10 @@ type row[V any] struct {
 	*resource
 	render  func() V
 	current *V
-	past    []snapshot[V]
+	past    []pastView[V]
 }
 
-type snapshot[V any] struct {
+type pastView[V any] struct {
 	view  *V
 	until time.Time
 }
@@ -172,10 +172,10 @@ func (t *table[V]) add(a *Account, r *resource, render func() V) {
 	r.keepers = append(r.keepers, func() {
 		now := a.time.Now()
 		oldest := now.Add(-time.Duration(a.scenario.Timings.Stale))
-		added.past = slices.DeleteFunc(added.past, func(s snapshot[V]) bool { return s.until.Before(oldest) })
+		added.past = slices.DeleteFunc(added.past, func(s pastView[V]) bool { return s.until.Before(oldest) })
 		kept := len(added.past) > 0 && added.past[len(added.past)-1].until.Equal(now)
 		if !a.building && !kept && (!t.large || added.current != nil) && now.After(r.created) {
-			added.past = append(added.past, snapshot[V]{added.at(now), now})
+			added.past = append(added.past, pastView[V]{added.at(now), now})
 		}
 		added.current = nil
 	})

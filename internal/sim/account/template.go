@@ -76,6 +76,9 @@ func (t *template) resolve(name string) *templateVersion {
 	number, _ := strconv.ParseInt(name, 10, 64) // No version is numbered 0.
 	switch name {
 	case "$Latest":
+		if len(t.versions) == 0 {
+			return nil
+		}
 		return t.versions[len(t.versions)-1]
 	case "$Default", "":
 		number = t.defaultVersion

@@ -20,6 +20,8 @@ const (
 
 // A disk is the description of a volume.
 type disk struct {
+	// volumeID is set if the volume is to have a given id.
+	volumeID            string
 	device              string
 	deleteOnTermination bool
 	size                int32
@@ -127,7 +129,8 @@ func (d *disk) performance() (iops, throughput int32) {
 }
 
 func (a *Account) addVolume(d disk, z *zone, initial tags) *volume {
-	v := &volume{resource: a.newResource(volumeKind, "", initial), disk: d, zone: z}
+	v := &volume{resource: a.newResource(volumeKind, d.volumeID, initial), disk: d, zone: z}
+	v.volumeID = "" // Other volumes are made from this one's description.
 	if v.key == defaultKey {
 		v.key = a.arn("kms", defaultKey)
 	}

@@ -1,0 +1,193 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/plan"
+	"github.com/macwarden/macwarden/internal/report"
+)
+
+func span(minutes float64) string { return report.Elapsed(plan.Duration(minutes)) }
+
+func planTitle(p *plan.Plan) string {
+	switch {
+	case p.Kind == fleet.KindRefresh:
+		return fmt.Sprintf("Plan: refresh the group %q in %s", p.Target, p.Region)
+	case p.Name != "":
+		return fmt.Sprintf("Plan: relaunch %s %q in %s", p.Target, p.Name, p.Region)
+	}
+	return fmt.Sprintf("Plan: relaunch %s in %s", p.Target, p.Region)
+}
+
+// planVerdict is the one thing that nobody may miss.
+func planVerdict(p *plan.Plan) report.Cell {
+	switch {
+	case p.Refused():
+		return report.Cell{Text: fmt.Sprintf("REFUSED: the checks end in %s.", p.Error.Code), Tone: report.Bad}
+	case p.Error != nil:
+		return report.Cell{Text: fmt.Sprintf("FAILS: the rehearsal ends in %s after %s, with %d of %d in service at the lowest.", p.Error.Code, span(p.Minutes), p.MinInService, p.InService), Tone: report.Bad}
+	case p.Downtime:
+		return report.Cell{Text: fmt.Sprintf("DOWNTIME: nothing is in service for %s.", span(p.DowntimeMinutes)), Tone: report.Bad}
+	case p.Strategy == "":
+		return report.Cell{Text: "No instance has to change.", Tone: report.Good}
+	case p.MinInService < p.InService:
+		return report.Cell{Text: fmt.Sprintf("No downtime, but less capacity: %d of %d are in service at the lowest.", p.MinInService, p.InService), Tone: report.Caution}
+	case p.InService == 0:
+		return report.Cell{Text: "No downtime is added: nothing is in service now.", Tone: report.Caution}
+	}
+	return report.Cell{Text: fmt.Sprintf("No downtime: never fewer than %d in service.", p.InService), Tone: report.Good}
+}
+
+func bill(o plan.Outcome) string {
+	switch {
+	case o.HostHours == 0:
+		return "none"
+	case o.USD > 0:
+		return dollars(o.USD)
+	}
+	return fmt.Sprintf("%d host-hours", o.HostHours)
+}
+
+func planFacts(p *plan.Plan) (rows [][]report.Cell) {
+	add := func(label string, tone report.Tone, format string, args ...any) {
+		rows = append(rows, []report.Cell{{Text: label, Tone: report.Faint}, {Text: fmt.Sprintf(format, args...), Tone: tone}})
+	}
+	if p.Strategy == "" {
+		return nil
+	}
+	var before []string
+	for _, setup := range p.From {
+		before = append(before, fmt.Sprintf("%s on %s", setup.Image, setup.Type))
+	}
+	add("Change", report.Plain, "%s -> %s on %s", fleet.List(before), p.To.Image, p.To.Type)
+	add("Strategy", report.Plain, "%s, because %s", p.Strategy, p.Because)
+	add("Takes", report.Plain, "%s, until %s", span(p.Minutes), fleet.Moment(p.EndsAt))
+	if p.Kind == fleet.KindRefresh {
+		add("Capacity", report.Plain, "%d of %d at the lowest; the floor is %d", p.MinInService, p.InService, p.Floor)
+	}
+	if p.HostsAllocated > 0 {
+		add("New hosts", report.Caution, "%d, billed for at least 24 hours: %s", p.HostsAllocated, bill(p.Outcome))
+	} else {
+		add("New hosts", report.Plain, "none")
+	}
+	add("Loses", report.Caution, "%s", cmp.Or(strings.Join(p.Loses, "; "), "nothing"))
+	switch back := p.Rollback; {
+	case back.How == "" && p.Strategy == fleet.Move:
+	case back.How == "":
+		add("Rollback", report.Bad, "none")
+	default:
+		add("Rollback", report.Plain, "%s", back.How)
+		if back.Minutes > 0 {
+			add("", report.Plain, "if the image does not boot, all is back %s after the start", span(back.Minutes))
+		}
+	}
+	var timings []string
+	for _, timing := range p.Timings {
+		source := "default"
+		if timing.Seen > 0 {
+			source = fmt.Sprintf("median of %d seen in this account", timing.Seen)
+		}
+		timings = append(timings, fmt.Sprintf("%s %s (%s)", timing.Of, span(timing.Minutes), source))
+	}
+	add("Times", report.Plain, "%s", cmp.Or(strings.Join(timings, ", "), "the defaults"))
+	for _, note := range p.Notes {
+		add("Note", report.Caution, "%s", note)
+	}
+	return rows
+}
+
+func planJourneys(p *plan.Plan) report.Section {
+	section := report.Section{Title: "Instances", Header: []string{"INSTANCE", "HOST", "GOES THROUGH"}}
+	for _, journey := range p.Instances {
+		var stages []string
+		first, last := journey.Stages[0].Host, journey.Stages[len(journey.Stages)-1].Host
+		for _, stage := range journey.Stages {
+			stages = append(stages, fmt.Sprintf("%s at %s", stage.Activity, report.Elapsed(plan.Duration(float64(int(stage.Minute+0.5))))))
+		}
+		if last != first {
+			first += " -> " + last
+		}
+		section.Rows = append(section.Rows, report.Cells(journey.Instance, first, strings.Join(stages, ", ")))
+	}
+	return section
+}
+
+func planAlternatives(p *plan.Plan) report.Section {
+	section := report.Section{Title: "Alternatives", Header: []string{"WITH", "STRATEGY", "TAKES", "LOWEST", "DOWNTIME", "NEW HOSTS", "COST"}}
+	if len(p.Alternatives) == 0 {
+		return section
+	}
+	ways := p.Alternatives
+	if !p.Refused() {
+		ways = append([]plan.Alternative{{Change: "this plan", Outcome: p.Outcome}}, ways...)
+	}
+	for _, way := range ways {
+		downtime := report.Cell{Text: "none"}
+		if way.Downtime {
+			downtime = report.Cell{Text: span(way.DowntimeMinutes), Tone: report.Bad}
+		}
+		row := report.Cells(way.Change, string(way.Strategy), span(way.Minutes), fmt.Sprintf("%d of %d", way.MinInService, p.InService))
+		section.Rows = append(section.Rows, append(append(row, downtime), report.Cells(fmt.Sprint(way.HostsAllocated), bill(way.Outcome))...))
+	}
+	return section
+}
+
+func packerAdvice(p *plan.Plan) string {
+	for _, way := range p.Alternatives {
+		if way.Packer != "" {
+			return "In Packer, that image comes from " + way.Packer
+		}
+	}
+	return ""
+}
+
+func showPlan(screen report.Screen, p *plan.Plan) {
+	const mostJourneys = 12
+	verdict, journeys, alternatives := planVerdict(p), planJourneys(p), planAlternatives(p)
+	screen.Say(report.Strong, "%s", planTitle(p))
+	screen.Table("  ", nil, planFacts(p))
+	if len(journeys.Rows) > 0 {
+		screen.Say(report.Plain, "")
+		screen.Table("  ", journeys.Header, journeys.Rows[:min(mostJourneys, len(journeys.Rows))])
+	}
+	if more := len(journeys.Rows) - mostJourneys; more > 0 {
+		screen.Say(report.Faint, "  and %d more, which plan's --html and --json list", more)
+	}
+	if len(alternatives.Rows) > 0 {
+		screen.Say(report.Plain, "")
+		screen.Table("  ", alternatives.Header, alternatives.Rows)
+	}
+	if advice := packerAdvice(p); advice != "" {
+		screen.Say(report.Plain, "  %s", advice)
+	}
+	screen.Say(report.Plain, "")
+	for _, assumption := range p.Assumptions {
+		showAssumption(screen, assumption)
+	}
+	// It comes last, where the eye rests and the question follows.
+	screen.Say(verdict.Tone, "%s", verdict.Text)
+}
+
+func planPage(p *plan.Plan) report.Page {
+	facts := planFacts(p)
+	if p.Error != nil {
+		facts = append(facts, []report.Cell{{Text: string(p.Error.Code), Tone: report.Faint}, {Text: strings.ReplaceAll(p.Error.Message, "\n", " "), Tone: report.Bad}})
+	}
+	if advice := packerAdvice(p); advice != "" {
+		facts = append(facts, []report.Cell{{Text: "To swap", Tone: report.Faint}, {Text: advice}})
+	}
+	for _, assumption := range p.Assumptions {
+		facts = append(facts, []report.Cell{{Text: "Assumed", Tone: report.Faint}, {Text: assumption.Assumed, Tone: report.Caution}})
+	}
+	subtitle := "Rehearsed on a simulated copy of the account."
+	if p.Strategy != "" {
+		subtitle = fmt.Sprintf("%s in %s, with %s. %s", capital(string(p.Strategy)), span(p.Minutes), fleet.Count(p.HostsAllocated, "new host"), subtitle)
+	}
+	return report.Page{
+		Title: planTitle(p), Subtitle: subtitle, Verdict: planVerdict(p), Chart: p.Chart,
+		Sections: []report.Section{planAlternatives(p), {Title: "Details", Rows: facts}, planJourneys(p)},
+	}
+}
