@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"net/url"
@@ -18,6 +19,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/smithy-go/logging"
 	"golang.org/x/term"
 
@@ -88,7 +90,7 @@ func screenOf(file *os.File) report.Screen {
 func loadAWS(ctx context.Context, region, profile string) (aws.Config, error) {
 	load := func(ctx context.Context) (aws.Config, error) {
 		return awsconfig.LoadDefaultConfig(ctx, awsconfig.WithRegion(region), awsconfig.WithSharedConfigProfile(profile),
-			awsconfig.WithLogger(logging.Nop{}))
+			awsconfig.WithLogger(logging.Nop{}), awsconfig.WithAssumeRoleCredentialOptions(func(o *stscreds.AssumeRoleOptions) { o.TokenProvider = askForCode }))
 	}
 	loaded, err := load(ctx)
 	switch {
@@ -114,6 +116,13 @@ func loadAWS(ctx context.Context, region, profile string) (aws.Config, error) {
 		return fresh.Credentials.Retrieve(ctx)
 	}))
 	return loaded, nil
+}
+
+// askForCode serves a profile with mfa_serial. The SDK's own prompt goes to stdout, which is for results.
+func askForCode() (code string, err error) {
+	fmt.Fprint(os.Stderr, "MFA code: ")
+	_, err = fmt.Scanln(&code)
+	return code, err
 }
 
 var regionName = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`)

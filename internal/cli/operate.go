@@ -16,7 +16,7 @@ type preview func(ctx context.Context, s *session, draft *fleet.Operation) error
 // operate carries out a draft, or takes up the interrupted operation that it repeats.
 func (a *app) operate(ctx context.Context, s *session, draft *fleet.Operation, flags *operationFlags, show preview) (*fleet.Operation, error) {
 	draft.Timing = flags.over(fleet.DefaultTiming(s.deployed()))
-	if _, err := a.runner(ctx, s, flags.detach); err != nil {
+	if _, err := a.runner(s, flags.detach); err != nil {
 		return nil, err
 	}
 	if err := s.Identify(ctx, draft); err != nil {
@@ -59,7 +59,7 @@ func (a *app) resume(ctx context.Context, s *session, op *fleet.Operation, flags
 }
 
 func (a *app) run(ctx context.Context, s *session, op *fleet.Operation, detach bool, admit func(context.Context) error) (*fleet.Operation, error) {
-	engine, err := a.runner(ctx, s, detach)
+	engine, err := a.runner(s, detach)
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 
 	"github.com/macwarden/macwarden/internal/cloud"
@@ -23,7 +23,8 @@ const (
 // A session is the command's hold on one account, through one engine.
 type session struct {
 	*steps.Steps
-	aws aws.Config
+	// fixedCredentials come from the environment, where they cannot be renewed.
+	fixedCredentials bool
 	// stateFolder is where the local engine's records are.
 	stateFolder string
 }
@@ -40,7 +41,12 @@ func (a *app) connectTo(ctx context.Context, engine, region string) (*session, e
 	if err != nil {
 		return nil, err
 	}
-	s := &session{aws: config, Steps: &steps.Steps{Cloud: cloud.New(config, a.Clock), Clock: a.Clock, Random: a.Random}}
+	// Signing in may take a person's time, which no call's timeout allows for.
+	credentials, err := config.Credentials.Retrieve(ctx)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), error(cloud.CredentialsOutage(err)))
+	}
+	s := &session{fixedCredentials: credentials.Source == awsconfig.CredentialsSourceName, Steps: &steps.Steps{Cloud: cloud.New(config, a.Clock), Clock: a.Clock, Random: a.Random}}
 	if engine != engineLocal {
 		s.Stack, err = s.Cloud.FindStack(ctx)
 		// Whoever may not read the stack's parameter may not use the stack either.
@@ -69,14 +75,12 @@ func (a *app) connectTo(ctx context.Context, engine, region string) (*session, e
 
 func (s *session) keepIn(state State) { s.Store, s.Leases = store.New(state).WithPrivateWatch(), state }
 
-func (a *app) runner(ctx context.Context, s *session, detach bool) (runner.Runner, error) {
+func (a *app) runner(s *session, detach bool) (runner.Runner, error) {
 	switch {
 	case s.deployed():
 		return &runner.Deployed{Steps: s.Steps, Detach: detach}, nil
 	case detach:
 		return nil, fleet.Errorf(fleet.InvalidInput, "--detach needs the deployed stack: the local engine runs in this process. Deploy one with cdk deploy, or leave the flag out.")
 	}
-	// If they cannot be had at all, the first call says so better than this could.
-	credentials, _ := s.aws.Credentials.Retrieve(ctx)
-	return &runner.Local{Steps: s.Steps, Guard: a.Guard, FixedCredentials: credentials.Source == awsconfig.CredentialsSourceName}, nil
+	return &runner.Local{Steps: s.Steps, Guard: a.Guard, FixedCredentials: s.fixedCredentials}, nil
 }

@@ -160,6 +160,9 @@ func (o *Outage) Error() string {
 	return "AWS cannot be reached (" + o.Detail + ")"
 }
 
+// CredentialsOutage is the Outage for a failure to get or use credentials.
+func CredentialsOutage(err error) *Outage { return &Outage{Credentials: true, Detail: rootCause(err)} }
+
 // AsOutage finds an Outage in err's chain.
 func AsOutage(err error) (*Outage, bool) { return errors.AsType[*Outage](err) }
 

@@ -65,7 +65,7 @@ func (r *retrier) do(ctx context.Context, call string, attempt func(context.Cont
 		case class == refused:
 			return newRefusal(call, err)
 		case class == unauthenticated:
-			return &Outage{Credentials: true, Detail: rootCause(err)}
+			return CredentialsOutage(err)
 		case class == inDoubt && slices.Contains(unrepeatable, call):
 			return errInDoubt
 		case !reached && (class == unsent && n > 1 || errors.Is(err, context.DeadlineExceeded)),

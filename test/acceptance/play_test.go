@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"testing"
@@ -110,4 +111,10 @@ func mustContain(t *testing.T, text string, parts ...string) {
 			t.Errorf("%q is missing from:\n%s", part, text)
 		}
 	}
+}
+
+func TestMain(m *testing.M) {
+	// Each simulated call makes much short-lived garbage, and the heap stays small.
+	debug.SetGCPercent(800)
+	os.Exit(m.Run())
 }

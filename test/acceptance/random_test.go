@@ -2,6 +2,7 @@ package acceptance_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -64,6 +65,10 @@ func (c groupCase) text(images string) string {
 	settings := append([]string{fmt.Sprintf("name: ci, image: %s, size: %d, spareHosts: %d, zones: [%s]", oldImage, c.size, c.spares, strings.Join(zones, ", "))}, c.settings...)
 	if c.bigRoot {
 		settings = append(settings, "rootGiB: 300")
+	}
+	if i := slices.Index(settings, "drain: 20m"); i >= 0 && !c.deployed && len(c.steps) > 0 {
+		// With no stack, nothing would answer the group's hooks once the command has ended.
+		settings[i], images = `tags: {"macwarden:drain": drain}`, images+"documents: [{name: drain, takes: 20m}]\n"
 	}
 	engine := "local"
 	if c.deployed {

@@ -3,7 +3,6 @@ package acceptance_test
 import (
 	"flag"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -28,10 +27,6 @@ func (c groupCase) impossible() bool {
 // disturb adds changes by other people, none of which makes the refresh impossible.
 func (c *groupCase) disturb(d dice) {
 	at := fmt.Sprintf("%ds", d(20, 4000))
-	if !c.deployed && slices.Contains(c.settings, "drain: 20m") {
-		// With no stack, nothing answers the group's hooks once the command has ended.
-		at = fmt.Sprintf("%ds", d(20, 600))
-	}
 	switch d(0, 6) {
 	case 1:
 		c.steps = append(c.steps, fmt.Sprintf("{at: %s, every: 1m, times: %d, outside: set-desired, target: ci, value: %d}", at, d(1, 90), c.size))

@@ -100,11 +100,16 @@ func (s *Stack) Emit(event Event) {
 	var fields map[string]any
 	_ = json.Unmarshal(text, &fields) // it was marshalled just now
 	for _, r := range s.rules {
-		if r.Every > 0 || !r.pattern.matches(fields) || s.chance(s.options.DropEvents) {
+		if r.Every > 0 || !r.pattern.matches(fields) {
+			continue
+		}
+		if s.chance(s.options.DropEvents) {
+			s.figures.DroppedEvents++
 			continue
 		}
 		s.deliver(r.Rule, text)
 		if s.chance(s.options.DuplicateEvents) {
+			s.figures.DuplicatedEvents++
 			s.deliver(r.Rule, text)
 		}
 	}

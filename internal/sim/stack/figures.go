@@ -19,6 +19,10 @@ type Figures struct {
 	LargestHistory int `json:"largestHistory"`
 	LargestPayload int `json:"largestPayload"`
 
+	// DroppedEvents and DuplicatedEvents count those faults.
+	DroppedEvents    int `json:"droppedEvents"`
+	DuplicatedEvents int `json:"duplicatedEvents"`
+
 	Notifications int `json:"notifications"`
 	DeadLetters   int `json:"deadLetters"`
 	// Messages has the text of each notification and dead letter.

@@ -1,0 +1,115 @@
+package acceptance_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/macwarden/macwarden/internal/cli"
+	"github.com/macwarden/macwarden/internal/scenario"
+	"github.com/macwarden/macwarden/internal/sim"
+)
+
+func seeded(seed uint64) dice {
+	source := rand.New(rand.NewPCG(seed, 1))
+	return func(least, most int) int { return least + source.IntN(most-least+1) }
+}
+
+// randomAssumptions sets every switch, whichever there are, either way.
+func randomAssumptions(d dice) string {
+	var settings []string
+	for field := range reflect.TypeFor[scenario.Assumptions]().Fields() {
+		if d.chance(40) {
+			settings = append(settings, fmt.Sprintf("%s: %t", field.Tag.Get("yaml"), d.chance(50)))
+		}
+	}
+	return "assume: {" + strings.Join(settings, ", ") + "}\n"
+}
+
+// chaos is a scenario in which anything may happen, and so nothing is expected but that no harm is done.
+func chaos(d dice) string {
+	faults := fmt.Sprintf("faults: {throttle: %v, loseReply: %v, crash: %v, dropEvents: %v, duplicateEvents: %v}\n",
+		pick(d, 0.2, 0.3), pick(d, 0.1, 0.2), pick(d, 0.05, 0.1), pick(d, 0.2, 0.5, 1), pick(d, 0.2, 0.5)) + randomAssumptions(d)
+	images := fmt.Sprintf("images: [{id: %s}, {id: %s, boots: %t}]\n", oldImage, newImage, d.chance(80))
+	if d.chance(50) {
+		return chaoticMac(d, images+faults)
+	}
+	c := randomGroup(d)
+	c.faults, c.size, c.deployed = faults, min(c.size, 4), c.deployed && d.chance(50)
+	c.flags = append(c.flags, "--poll 30s --boot-timeout 20m --timeout 2h")
+	c.disturb(d)
+	at := fmt.Sprintf("%ds", d(30, 3000))
+	switch d(0, 7) {
+	case 0:
+		c.steps = append(c.steps, fmt.Sprintf(`{at: %s, run: "ops cancel {operation}"}`, at))
+	case 1:
+		if c.deployed {
+			c.steps = append(c.steps, fmt.Sprintf("{at: %s, outside: abort-execution, target: ci}", at))
+		} else {
+			c.steps = append(c.steps, fmt.Sprintf("{at: %s, outside: expire-credentials, value: 20m}", at))
+		}
+	case 2:
+		c.steps = append(c.steps, fmt.Sprintf("{at: %ds, outside: hang, target: ci}", d(30, 400)))
+	}
+	return c.text(images)
+}
+
+func chaoticMac(d dice, setting string) string {
+	engine, tags := "local", `"macwarden:pool": build`
+	deployed := d.chance(10)
+	if deployed {
+		engine, tags = "aws", tags+`, "macwarden:managed": "true"`
+	}
+	own := tags + pick(d, "", `, "macwarden:drain": drain, "macwarden:undrain": undrain, "macwarden:ready": ready`)
+	hosts := []string{"{id: h-0a00000000000000a, tags: {" + tags + "}}", "{id: h-0b00000000000000b, type: mac-m4.metal, tags: {" + tags + "}}"}
+	if d.chance(50) {
+		hosts = append(hosts, fmt.Sprintf("{id: h-0c00000000000000c, scrubLeft: %dm, tags: {%s}}", d(0, 40), tags))
+	}
+	command := fmt.Sprintf("relaunch %s %s --max-new-hosts %d --poll 30s --boot-timeout 20m --timeout 2h", mac, pick(d,
+		"--image "+newImage, "--image "+newImage+" --strategy replace", "--image "+newImage+" --strategy surge --force", "--image "+newImage+" --delete-root",
+		"--type mac-m4.metal", "--type mac-m4.metal --image "+newImage, "--strategy move"), pick(d, 0, 0, 1))
+	steps, at := []string{fmt.Sprintf("{at: 0m, run: %q}", command)}, d(5, 2500)
+	switch again := fmt.Sprintf("{at: %ds, run: %q}", at+d(1, 6000), command); d(0, 8) {
+	case 0:
+		steps = append(steps, fmt.Sprintf("{at: %ds, outside: %s}", at, pick(d, "kill", "interrupt")), again)
+	case 1:
+		steps = append(steps, fmt.Sprintf(`{at: %ds, run: "ops cancel {operation}"}`, at), `{at: 4h, run: "ops resume {operation}"}`)
+	case 2:
+		steps = append(steps, fmt.Sprintf("{at: %ds, outside: fail-host, target: h-0a00000000000000a}", at))
+	case 3:
+		steps = append(steps, fmt.Sprintf("{at: %ds, outside: %s, target: %s}", at, pick(d, "terminate", "stop", "hang"), mac))
+	case 4:
+		steps = append(steps, fmt.Sprintf("{at: %ds, outside: launch, target: h-0a00000000000000a, value: %s}", at, oldImage))
+	case 5:
+		steps = append(steps, again)
+	}
+	if deployed {
+		own += `, "macwarden:relaunch": always`
+	}
+	return fmt.Sprintf("name: random\nengine: %s\ntimings: {scrub: 30m, stale: %s}\n%shosts:\n  - %s\ninstances:\n  - {id: %s, host: h-0a00000000000000a, image: %s, rootGiB: %d, "+
+		"dataVolumes: %d, elasticIp: %t, userData: \"TOKEN=s3cret\", tags: {%s}}\nsteps:\n  - %s\n",
+		engine, pick(d, "5s", "15s"), setting, strings.Join(hosts, "\n  - "), mac, oldImage, pick(d, 100, 300), d(0, 2), d.chance(50), own, strings.Join(steps, "\n  - "))
+}
+
+// survive plays the chaos of one seed. A failure prints the file that reproduces it.
+func survive(t reporter, seed uint64) *sim.Result {
+	t.Helper()
+	text := chaos(seeded(seed))
+	result := run(t, parse(t, text), cli.SimOptions(seed))
+	if problems := problemsOf(result); len(problems) > 0 {
+		t.Fatalf("%s\n\nTo reproduce it, run macwarden simulate --seed %d on:\n%s\n%s", strings.Join(problems, "\n"), seed, text, transcript(result))
+	}
+	return result
+}
+
+func TestChaosDoesNoHarm(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(40) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			survive(t, seed)
+		})
+	}
+}
