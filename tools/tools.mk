@@ -15,6 +15,14 @@ e2e_tools := $(node_tools) $(lambda_rie) \
 	$(tools)/cfn-lint/installed-$(cfn_lint_version) \
 	$(tools)/awscli/installed-$(awscli_version)
 
+# The timeline page is tested in whichever Chromium is on PATH. conda-forge has
+# none, so a Debian machine that runs as root, as CI does, gets Debian's.
+.PHONY: browser
+browser:
+	@for name in chromium chromium-browser google-chrome; do command -v $$name >/dev/null && exit 0; done; \
+	[ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null || { echo "make test-e2e needs chromium or google-chrome on PATH." >&2; exit 1; }; \
+	apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core
+
 # $(call conda,FOLDER,PACKAGES): each tool has an environment of its own,
 # because their Python dependencies conflict.
 define conda

@@ -66,7 +66,14 @@ func (a *app) requestFor(draft *fleet.Operation, taken *snapshot.Snapshot, drain
 		if err != nil {
 			return nil, err
 		}
-		return inside.run(ctx, s, draft, false, func(ctx context.Context) error { return s.Admit(ctx, draft) })
+		op, err := inside.run(ctx, s, draft, s.deployed(), func(ctx context.Context) error { return s.Admit(ctx, draft) })
+		// The record says when it ended, so nobody need follow the stack closely.
+		for err == nil && op != nil && op.Running() {
+			if err = s.Clock.Sleep(ctx, 10*time.Minute); err == nil {
+				op, err = s.Store.Operation(ctx, draft.ID)
+			}
+		}
+		return op, err
 	}
 	return request
 }
@@ -135,9 +142,9 @@ func (a *app) rehearse(ctx context.Context, s *session, draft *fleet.Operation, 
 func dropOperationTags(taken *snapshot.Snapshot) {
 	for n := range taken.Instances {
 		tags := &taken.Instances[n].Tags
-		*tags = slices.DeleteFunc(*tags, func(tag types.Tag) bool { return aws.ToString(tag.Key) == fleet.TagOperation })
+		*tags = slices.DeleteFunc(slices.Clone(*tags), func(tag types.Tag) bool { return aws.ToString(tag.Key) == fleet.TagOperation })
 	}
 	if group := taken.Group; group != nil {
-		group.Tags = slices.DeleteFunc(group.Tags, func(tag astypes.TagDescription) bool { return aws.ToString(tag.Key) == fleet.TagOperation })
+		group.Tags = slices.DeleteFunc(slices.Clone(group.Tags), func(tag astypes.TagDescription) bool { return aws.ToString(tag.Key) == fleet.TagOperation })
 	}
 }

@@ -49,7 +49,7 @@ func (r runner) Command(ctx context.Context, process sim.Process, _ []string) in
 // Enter calls do as a command inside a simulation of the account.
 func (s Setting) Enter(ctx context.Context, do func(context.Context, sim.Process)) (*sim.Result, error) {
 	options := s.Simulation
-	options.Copy, options.Product = &s.Copy, runner{options.Product, do}
+	options.Copy, options.Product, options.Quick = &s.Copy, runner{options.Product, do}, true
 	return sim.Run(ctx, s.scenario(), options)
 }
 
@@ -120,9 +120,8 @@ type Request struct {
 // A rehearsal is one run of the workflow.
 type rehearsal struct {
 	Outcome
-	op     *fleet.Operation
-	result *sim.Result
-	chart  timeline.Chart
+	op    *fleet.Operation
+	chart timeline.Chart
 }
 
 // varied is the request with a draft and a snapshot of its own, to be changed.
@@ -145,12 +144,11 @@ func (r Request) change() *fleet.Change {
 
 func (r Request) rehearse(ctx context.Context) (*rehearsal, error) {
 	run := &rehearsal{}
-	var took, ended time.Duration
+	var began time.Time
 	var failure error
 	result, err := r.Enter(ctx, func(ctx context.Context, process sim.Process) {
-		began := process.Clock.Now()
+		began = process.Clock.Now()
 		run.op, failure = r.Operate(ctx, process, r.varied().Draft)
-		took, ended = process.Clock.Now().Sub(began), process.Clock.Now().Sub(r.Simulation.Start)
 	})
 	switch {
 	case err != nil || failure != nil:
@@ -158,11 +156,11 @@ func (r Request) rehearse(ctx context.Context) (*rehearsal, error) {
 	case run.op == nil:
 		return nil, fmt.Errorf("the %s does not come to an end", r.Draft.Kind)
 	}
-	floor := 0
+	floor, took, ended := 0, run.op.Ended.Sub(began), run.op.Ended.Sub(r.Simulation.Start)
 	if refresh := run.op.Refresh; refresh != nil {
 		floor = refresh.Request.Floor(int(aws.ToInt32(r.Copy.Group.DesiredCapacity)))
 	}
-	run.result, run.chart = result, timeline.OfSimulation(result.Timeline, floor, ended.Truncate(time.Second)+time.Second)
+	run.chart = timeline.OfSimulation(result.Timeline, floor, ended.Truncate(time.Second)+time.Second)
 	run.Outcome = Outcome{Strategy: run.op.Strategy(), Error: run.op.Error, MinInService: run.chart.Lowest()}
 	if !run.Refused() {
 		run.Minutes, run.Downtime, run.DowntimeMinutes = minutes(took), run.chart.Downtime() > 0, minutes(run.chart.Downtime())

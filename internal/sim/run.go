@@ -34,6 +34,8 @@ type Options struct {
 	History func(machine, execution string, event engine.Event)
 	// Copy, if set, is a real account's state to begin from.
 	Copy *account.Copy
+	// Quick spares describe calls the encoding of their answers. The run is the same, several times sooner.
+	Quick bool
 	// Seed fixes every choice.
 	Seed uint64
 	// Start is the time on the clock at first. Run has a fixed default, and Serve the present.

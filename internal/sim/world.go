@@ -58,6 +58,7 @@ func newWorld(ctx context.Context, s *scenario.Scenario, r *run) (*World, error)
 		Random: rand.New(rand.NewPCG(seed, 1)), run: r, entropy: rand.NewChaCha8(key),
 	}
 	w.Server = wire.NewServer(w.Time, rand.New(rand.NewPCG(seed, 2)), s.Region())
+	w.Server.HandOver = r.options.Quick
 	w.Server.Faults = wire.Faults{Throttle: s.Faults.Throttle, LoseReply: s.Faults.LoseReply, Crash: s.Faults.Crash}
 	text, err := json.Marshal(s.Config)
 	if err != nil {

@@ -11,13 +11,19 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/smithy-go/middleware"
 )
 
 // Config makes SDK clients that reach this server as caller, and nothing else.
 // They retry as the SDK does by default, but back off in virtual time.
 func (s *Server) Config(caller Caller) aws.Config {
 	credentials := aws.Credentials{AccessKeyID: caller.accessKey(), SecretAccessKey: "simulated"}
+	var options []func(*middleware.Stack) error
+	if s.HandOver {
+		options = append(options, handOver)
+	}
 	return aws.Config{
+		APIOptions:   options,
 		Region:       s.region,
 		BaseEndpoint: aws.String("http://simulated.invalid"),
 		HTTPClient:   inProcess{s},

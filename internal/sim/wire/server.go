@@ -23,6 +23,8 @@ const maxBody = 4 << 20
 // A Server is every AWS endpoint of one simulation. Set its fields before use.
 type Server struct {
 	Faults Faults
+	// HandOver gives the answers of describe calls to clients in this process as they are, not encoded.
+	HandOver bool
 	// Expired reports whether the caller's credentials have lapsed. It may be nil.
 	Expired func(Caller) bool
 

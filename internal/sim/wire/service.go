@@ -83,6 +83,9 @@ func Handle[In, Out any, P sdkInput[In]](s *Service, serve func(*Call, P) (*Out,
 		if err != nil {
 			return nil, err
 		}
+		if slot, ok := call.Context.Value(handoverKey{}).(*handover); ok {
+			slot.output, output = output, new(Out)
+		}
 		return req.encode(call, schemaOf(new(Out)), reflect.ValueOf(output).Elem())
 	})
 }
