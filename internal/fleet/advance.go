@@ -21,7 +21,7 @@ func (j *Job) Needs() Needs {
 	switch j.Phase() {
 	case PhaseDrain:
 		if j.Documents.Drain != "" {
-			needs.Health = []InstanceID{j.Old.ID}
+			needs.Health = []InstanceID{j.drainee()}
 		}
 	case PhaseHealth:
 		needs.Health = []InstanceID{j.Current}
@@ -137,6 +137,9 @@ func (t *turn) fail(reason *Error) Decision {
 	t.Failure, t.CalledOff = reason, reason == t.windDown
 	if t.Drained && !t.Changed && t.Documents.Undrain != "" {
 		return t.reroute(PhaseUndrain, PhaseTidy)
+	}
+	if t.Drained && !t.Changed && !t.Leaves {
+		t.warn("%s may still be drained, and has no %s document to put it back to work.", t.drainee(), TagUndrain)
 	}
 	return t.reroute(PhaseTidy)
 }

@@ -62,7 +62,7 @@ func (l *Lifecycle) Plan(op *Operation, group Group, instance Instance, now time
 	l.DNS = group.Tags[TagDNS]
 	l.Job = &Job{
 		Operation: op.ID, Old: Spec{Instance: Instance{ID: l.Instance}}, Current: l.Instance, Route: route, Since: now,
-		Want: Build{Image: instance.Image, Type: instance.Type}, Options: Options{Member: true, Documents: documents},
+		Want: Build{Image: instance.Image, Type: instance.Type}, Options: Options{Member: true, Leaves: !l.Launching(), Documents: documents},
 	}
 }
 

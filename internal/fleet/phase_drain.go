@@ -58,40 +58,48 @@ func (t *turn) runDocument(instance InstanceID, purpose, document string, refuse
 	return nil, t.poll()
 }
 
+// drainee is the instance that is about to be taken down.
+func (j *Job) drainee() InstanceID {
+	if j.Strategy == Surge {
+		return j.Old.ID
+	}
+	return j.Current
+}
+
 func (t *turn) drain() Decision {
-	old, listed := t.seen.Instances[t.Old.ID]
-	health := t.seen.Health[t.Old.ID]
+	old, listed := t.seen.Instances[t.drainee()]
+	health := t.seen.Health[t.drainee()]
 	switch {
 	case t.Documents.Drain == "" || listed && !old.State.Up():
 		return t.next()
 	case t.windDown != nil:
 		return t.abandonDrain(t.windDown)
 	case health == Impaired && (t.Command == nil || t.elapsed() > agentGrace), t.marked(markNoAgent) && health == Initializing:
-		t.say("%s does not answer and fails its status checks, so it is not drained.", t.Old.ID)
+		t.say("%s does not answer and fails its status checks, so it is not drained.", t.drainee())
 		return t.next()
 	case t.marked(markNoAgent) && t.elapsed() > min(agentGrace, t.timing.DrainTimeout.D()):
 		t.Drained = false
-		return t.suspend(Errorf(DrainFailed, "%s passes its status checks, but SSM cannot reach it to run %s. Repair its SSM agent and role, or remove the %s tag.", t.Old.ID, t.Documents.Drain, TagDrain))
+		return t.suspend(Errorf(DrainFailed, "%s passes its status checks, but SSM cannot reach it to run %s. Repair its SSM agent and role, or remove the %s tag.", t.drainee(), t.Documents.Drain, TagDrain))
 	}
-	t.sayOnce("Draining %s with %s.", t.Old.ID, t.Documents.Drain)
+	t.sayOnce("Draining %s with %s.", t.drainee(), t.Documents.Drain)
 	t.Drained = true
-	ended, decision := t.runDocument(t.Old.ID, "drain", t.Documents.Drain, func(refusal *Refusal) {
+	ended, decision := t.runDocument(t.drainee(), "drain", t.Documents.Drain, func(refusal *Refusal) {
 		t.Drained = false
-		t.suspend(refusal.Failure(DrainFailed, "The drain document "+t.Documents.Drain+" could not be run on "+string(t.Old.ID)))
+		t.suspend(refusal.Failure(DrainFailed, "The drain document "+t.Documents.Drain+" could not be run on "+string(t.drainee())))
 	})
 	switch {
 	case ended != nil && ended.Succeeded:
 		return t.next()
 	case ended != nil && !t.marked("drain failed"):
 		// An agent may end its own instance as it exits (G14), and the command with it.
-		t.Command = &Command{Instance: t.Old.ID, ID: ended.ID, Comment: ended.Comment, Sent: t.Since}
+		t.Command = &Command{Instance: t.drainee(), ID: ended.ID, Comment: ended.Comment, Sent: t.Since}
 		t.mark("drain failed")
 		return t.poll()
 	case ended != nil:
 		return t.suspend(Errorf(DrainFailed, "The drain document %s ended as %s on %s. Read its output with: aws ssm get-command-invocation --command-id %s --instance-id %s",
-			t.Documents.Drain, ended.Status, t.Old.ID, ended.ID, t.Old.ID))
+			t.Documents.Drain, ended.Status, t.drainee(), ended.ID, t.drainee()))
 	case decision.Waits() && t.elapsed() > t.timing.DrainTimeout.D():
-		return t.abandonDrain(Errorf(DrainFailed, "%s was still draining after %s. Allow longer with --drain-timeout.", t.Old.ID, t.timing.DrainTimeout))
+		return t.abandonDrain(Errorf(DrainFailed, "%s was still draining after %s. Allow longer with --drain-timeout.", t.drainee(), t.timing.DrainTimeout))
 	}
 	return decision
 }
@@ -106,14 +114,14 @@ func (t *turn) abandonDrain(reason *Error) Decision {
 
 func (t *turn) undrain() Decision {
 	giveUp := func(why string) Decision {
-		t.warn("%s may still be drained: %s.", t.Old.ID, why)
+		t.warn("%s may still be drained: %s.", t.drainee(), why)
 		return t.next()
 	}
-	if old, listed := t.seen.Instances[t.Old.ID]; listed && !old.State.Up() {
+	if old, listed := t.seen.Instances[t.drainee()]; listed && !old.State.Up() {
 		return t.next()
 	}
-	t.sayOnce("Undraining %s with %s.", t.Old.ID, t.Documents.Undrain)
-	ended, decision := t.runDocument(t.Old.ID, "undrain", t.Documents.Undrain, func(refusal *Refusal) { giveUp(refusal.Error()) })
+	t.sayOnce("Undraining %s with %s.", t.drainee(), t.Documents.Undrain)
+	ended, decision := t.runDocument(t.drainee(), "undrain", t.Documents.Undrain, func(refusal *Refusal) { giveUp(refusal.Error()) })
 	switch {
 	case ended != nil && ended.Succeeded:
 		t.Drained = false

@@ -113,9 +113,6 @@ func (t *turn) swapDenied(reason *Error, disturbed bool) Decision {
 	case t.MayReplace && t.Member && !disturbed:
 		t.say("%s It will be replaced instead.", reason.Message)
 		t.Declined = true
-		if t.Drained && !t.Changed && t.Documents.Undrain != "" {
-			return t.reroute(PhaseUndrain, PhaseTidy)
-		}
 		return t.reroute(PhaseTidy)
 	case t.MayReplace && t.Member && !t.RootRetired:
 		t.say("%s It will be replaced instead.", reason.Message)

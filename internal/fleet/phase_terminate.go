@@ -224,8 +224,9 @@ func (t *turn) writeOff() {
 		t.warn("The root volume %s did not survive %s; the new one comes from %s.", root, t.Old.ID, t.Want.Image)
 		t.Old.Root.Volume = ""
 	case t.ReuseRoot && t.Swap == nil && t.seen.Volumes[root].Free():
-		// No launch takes an existing root, so it is swapped in afterwards.
+		// No launch takes an existing root, so it is swapped in afterwards. By then
+		// the successor may have taken a build.
 		t.Swap = &RootSwap{Volume: root}
-		t.Route = slices.Insert(slices.Clone(t.Route), len(t.Route)-1, PhaseSwap, PhaseHealth)
+		t.Route = slices.Insert(slices.Clone(t.Route), len(t.Route)-1, PhaseDrain, PhaseSwap, PhaseHealth)
 	}
 }

@@ -144,7 +144,7 @@ func (p *planner) relaunch() *Error {
 	case p.ask.RebootFirst:
 		job.Route = []Phase{PhaseReboot, PhaseHealth, PhaseTidy}
 	case p.ask.Saved != nil:
-		job.Route, job.Documents.Drain, job.Terminated, job.Changed, job.ReuseRoot = job.Route[1:], "", true, true, true
+		job.Route, job.Terminated, job.Changed, job.ReuseRoot = job.Route[1:], true, true, true
 	case job.Strategy == Move && d.kind && request.auto():
 		job.MayReplace = p.survey.Image != nil && p.survey.Image.Available() && !p.spec.NoTermination && !p.spec.NoStop
 	}

@@ -43,6 +43,8 @@ type Refresh struct {
 	Changed []InstanceID `json:"changed,omitempty"`
 	// Tasks are the members in flight.
 	Tasks map[InstanceID]*Task `json:"tasks,omitempty"`
+	// LeftDrained are the members that were drained, and then neither changed nor undrained.
+	LeftDrained []InstanceID `json:"leftDrained,omitempty"`
 	// Rebooted are the members that a swap was begun on.
 	Rebooted map[InstanceID]bool `json:"rebooted,omitempty"`
 	// Stragglers is set when a member has reached the target after the rollout turned back.

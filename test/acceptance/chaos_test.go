@@ -31,7 +31,7 @@ func randomAssumptions(d dice) string {
 // chaos is a scenario in which anything may happen, and so nothing is expected but that no harm is done.
 func chaos(d dice) string {
 	faults := fmt.Sprintf("faults: {throttle: %v, loseReply: %v, crash: %v, dropEvents: %v, duplicateEvents: %v}\n",
-		pick(d, 0.2, 0.3), pick(d, 0.1, 0.2), pick(d, 0.05, 0.1), pick(d, 0.2, 0.5, 1), pick(d, 0.2, 0.5)) + randomAssumptions(d)
+		pick(d, 0.3, 0.45), pick(d, 0.1, 0.25), pick(d, 0.05, 0.1), pick(d, 0.2, 0.5, 1), pick(d, 0.2, 0.5)) + randomAssumptions(d)
 	images := fmt.Sprintf("images: [{id: %s}, {id: %s, boots: %t}]\n", oldImage, newImage, d.chance(80))
 	if d.chance(50) {
 		return chaoticMac(d, images+faults)

@@ -1,0 +1,84 @@
+package fleet
+
+import (
+	"maps"
+	"slices"
+	"time"
+)
+
+// launch raises the desired size by as many as there are ready hosts for, and
+// returns how many launches are under way.
+func (t *roll) launch(l *layout) int {
+	books := &t.Books
+	wanted, free, coming := 0, 0, 0
+	var ready []HostID
+	for _, name := range slices.Sorted(maps.Keys(l.zones)) {
+		z := l.zones[name]
+		wanted, free = wanted+min(z.missing(), z.free), free+z.free
+		if z.missing() > 0 {
+			coming += z.coming
+			ready = append(z.ready[:min(len(z.ready), z.missing()):min(len(z.ready), z.missing())], ready...)
+		}
+	}
+	// A group with no work left is only brought back to its size, in whatever zone.
+	if len(l.swaps)+len(l.replacements)+l.leaving == 0 && len(t.Todo) == 0 && !t.Books.Surging || t.op.Halt() != nil {
+		wanted = min(free, l.desired-l.counted)
+	}
+	if l.floor >= l.desired && t.op.Halt() == nil {
+		// The floor leaves no room, so extra members have to cover for those that change.
+		room := l.counted + wanted - l.floor - len(t.Tasks) + t.arriving()
+		cover := len(l.swaps) - room
+		if wanted+coming == 0 && room <= 0 && len(t.Tasks) == 0 {
+			cover = max(cover, len(l.replacements))
+		}
+		wanted = min(free, wanted+max(0, cover))
+	}
+	wanted = max(0, min(wanted, max(l.ceiling, l.desired)-l.counted))
+	if t.Failure != nil || t.Cause != nil && !t.Reversed {
+		// What the group would launch is known to fail.
+		wanted = 0
+	}
+	for _, z := range l.zones {
+		ready = append(ready, z.ready...)
+	}
+	t.claim(ready, wanted)
+
+	switch size := books.Set; {
+	case wanted > 0 && l.counted+wanted > size.Desired:
+		size.Desired = l.counted + wanted
+		size.Max = max(size.Max, size.Desired)
+		books.Surging = books.Surging || size.Desired > l.desired
+		t.op.Say(t.now, "Raising the desired size to %d, for %s.", size.Desired, Count(wanted, "new instance"))
+		t.do(books.resize(t.Request.Group, size, t.now, t.refused))
+		t.mark("prompt", t.now)
+	case wanted > 0 && t.now.Sub(t.Marks["prompt"]) >= launchPatience:
+		t.try(ResizeGroup{Group: t.Request.Group})
+		t.mark("prompt", t.now)
+	case wanted == 0 && size.Desired > max(l.counted, l.desired) && t.now.Sub(books.Written) > 2*launchPatience:
+		// The host that a raise counted on has gone.
+		size.Desired = max(l.counted, l.desired)
+		t.do(books.resize(t.Request.Group, size, t.now, t.refused))
+	}
+	if wanted > 0 {
+		t.round.Next = Decision{Wake: t.now.Add(min(t.op.Timing.Poll.D(), 15*time.Second))}
+	}
+	return wanted
+}
+
+func (t *roll) arriving() (n int) {
+	for _, task := range t.Tasks {
+		if task.Purpose == Arriving || task.Departure != nil {
+			n++
+		}
+	}
+	return n
+}
+
+// claim keeps other operations from counting on the hosts that the launches need.
+func (t *roll) claim(ready []HostID, launches int) {
+	for _, id := range ready {
+		if len(t.round.Claims) < launches && !slices.Contains(t.round.Claims, id) {
+			t.round.Claims = append(t.round.Claims, id)
+		}
+	}
+}

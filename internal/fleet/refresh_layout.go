@@ -1,0 +1,219 @@
+package fleet
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"time"
+)
+
+// A layout is a group sorted for one turn's decisions.
+type layout struct {
+	desired, floor, ceiling int
+	// counted are the members that are capacity, and serving those of them in service.
+	counted, serving int
+	// swaps, replacements and surplus are the members that may be begun, in order.
+	swaps, replacements, surplus []Member
+	// blocked are outdated, and waited for.
+	blocked []InstanceID
+	// leaving counts those that are draining before they are terminated.
+	leaving int
+	zones   map[string]*zoneLayout
+}
+
+// A zoneLayout is one zone's part in it.
+type zoneLayout struct {
+	place
+	// staying are the members that are not to be replaced, and share how many the zone should end with.
+	staying []Member
+	share   int
+	load    int
+}
+
+func (z *zoneLayout) missing() int { return max(0, z.share-len(z.staying)) }
+
+// quota is how many of the outdated members may have been begun by now.
+func (t *roll) quota() (quota int, pause time.Duration, last bool) {
+	gate, request := t.Gate, t.Request
+	switch {
+	case t.op.Halt() != nil || t.Reversed && request.NoRollback:
+		return 0, 0, true
+	case t.Reversed:
+		return math.MaxInt32, 0, true
+	case request.Canary > 0 && request.Canary < t.Total && gate == 0:
+		return request.Canary, request.BakeTime.D(), false
+	case request.Canary > 0 && request.Canary < t.Total:
+		gate--
+	}
+	if gate >= len(request.Checkpoints) || request.Checkpoints[gate] == 100 {
+		return math.MaxInt32, request.BakeTime.D(), true
+	}
+	quota = (t.Total*request.Checkpoints[gate] + 99) / 100
+	if gate == len(request.Checkpoints)-1 {
+		// As in a native refresh, a last checkpoint below 100 makes a partial one.
+		return quota, request.BakeTime.D(), true
+	}
+	return quota, request.CheckpointDelay.D(), false
+}
+
+func (t *roll) serves(member Member) bool {
+	task := t.Tasks[member.ID]
+	if task != nil && (task.Purpose == Retiring || task.Ended.IsZero() || t.now.Sub(task.Ended) < t.Request.Warmup.D()) {
+		return false
+	}
+	return member.inService() && t.seen.Health[member.ID] == Passing && (task != nil || t.Known[member.ID]) && !slices.Contains(t.LeftDrained, member.ID)
+}
+
+// zoneOf is the zone in which a member is balanced. Zones matter only on hosts,
+// and only if the group will rebalance once it is allowed to again.
+func (t *roll) zoneOf(zone string) string {
+	if t.Aim().OnHost() && slices.Contains(t.Books.Suspended, "AZRebalance") {
+		return zone
+	}
+	return ""
+}
+
+func (t *roll) layOut() *layout {
+	desired := t.Books.Owner.Desired
+	l := &layout{desired: desired, floor: t.Request.Floor(desired), ceiling: t.Request.Ceiling(desired), zones: map[string]*zoneLayout{}}
+	zone := func(name string) *zoneLayout {
+		if name = t.zoneOf(name); l.zones[name] == nil {
+			l.zones[name] = &zoneLayout{}
+		}
+		return l.zones[name]
+	}
+	t.layOutPlaces(zone)
+
+	quota, _, _ := t.quota()
+	allowed := quota - (t.Total - len(t.Todo))
+	for id := range t.Tasks {
+		if _, outdated := t.Todo[id]; outdated {
+			allowed--
+		}
+	}
+	for _, member := range t.seen.Group.Members {
+		task := t.Tasks[member.ID]
+		outdated, isOutdated := t.Todo[member.ID]
+		if !member.Present() || task != nil && task.Departure != nil {
+			continue
+		}
+		z, stays := zone(member.Zone), member.Counts()
+		switch policy := t.policy(member); {
+		case task != nil && task.Purpose == Retiring:
+			stays = false
+			if member.Counts() {
+				l.leaving++
+			}
+		case task != nil || !isOutdated:
+		case policy == PolicyIgnore:
+			t.Ignored = append(t.Ignored, member.ID)
+			delete(t.Todo, member.ID)
+		case policy == PolicyWait:
+			l.blocked = append(l.blocked, member.ID)
+		case allowed <= 0 && (!outdated.Urgent || t.serves(member) || t.Failure != nil):
+		case outdated.Swap != nil && !member.standby():
+			l.swaps, allowed = append(l.swaps, member), allowed-1
+		default:
+			l.replacements, allowed, stays = append(l.replacements, member), allowed-1, false
+		}
+		if member.Counts() {
+			l.counted, z.load = l.counted+1, z.load+1
+		}
+		if stays {
+			z.staying = append(z.staying, member)
+		}
+		if t.serves(member) {
+			l.serving++
+		}
+	}
+	if allowed <= 0 {
+		l.blocked = nil
+	}
+	l.share()
+	t.findSurplus(l)
+	return l
+}
+
+func (t *roll) layOutPlaces(zone func(string) *zoneLayout) {
+	if !t.Aim().OnHost() {
+		zone("").place = place{total: math.MaxInt32, free: math.MaxInt32}
+		return
+	}
+	occupants := map[InstanceID]InstanceState{}
+	for id, instance := range t.seen.Instances {
+		occupants[id] = instance.State
+	}
+	places := t.places(t.op.ID, t.seen.Group, t.seen.Hosts, occupants)
+	for _, name := range slices.Sorted(maps.Keys(places)) {
+		z, p := zone(name), places[name]
+		z.total, z.free, z.coming, z.ready = z.total+p.total, z.free+p.free, z.coming+p.coming, append(z.ready, p.ready...)
+	}
+	// The hosts may have been read before a new member took one of them.
+	placed := map[InstanceID]bool{}
+	for _, host := range t.seen.Hosts {
+		for _, id := range host.Instances {
+			placed[id] = true
+		}
+	}
+	for _, member := range t.seen.Group.Members {
+		if z := zone(member.Zone); member.Counts() && !placed[member.ID] && !t.Known[member.ID] && z.free > 0 {
+			z.free--
+		}
+	}
+}
+
+// share spreads the owner's size over the zones as the group itself would, so
+// that it has nothing to rebalance afterwards (G8).
+func (l *layout) share() {
+	names := slices.Sorted(maps.Keys(l.zones))
+	for range l.desired {
+		var best *zoneLayout
+		for _, name := range names {
+			z := l.zones[name]
+			if z.share >= max(z.total, len(z.staying)) {
+				continue
+			}
+			if best == nil || cmp.Or(best.share-z.share, cmp.Compare(min(1, len(z.staying)-z.share), min(1, len(best.staying)-best.share)), z.load-best.load) > 0 {
+				best = z
+			}
+		}
+		if best == nil {
+			return
+		}
+		best.share++
+	}
+}
+
+// findSurplus picks the members that a zone has beyond its share: outdated ones
+// first, which then need no swap.
+func (t *roll) findSurplus(l *layout) {
+	excess := -l.desired
+	for _, z := range l.zones {
+		excess += len(z.staying)
+	}
+	rank := func(member Member) int {
+		if _, outdated := t.Todo[member.ID]; outdated {
+			return 0
+		}
+		if !t.serves(member) {
+			return 1
+		}
+		return 2
+	}
+	spare := map[InstanceID]bool{}
+	for _, name := range slices.Sorted(maps.Keys(l.zones)) {
+		z := l.zones[name]
+		candidates := slices.DeleteFunc(slices.Clone(z.staying), func(m Member) bool {
+			_, outdated := t.Todo[m.ID]
+			kept := t.Books.ownerProtects(m) && !(outdated && t.Request.Protected == PolicyRefresh) && !slices.Contains(t.Changed, m.ID)
+			return t.Tasks[m.ID] != nil || !t.Known[m.ID] || kept
+		})
+		slices.SortStableFunc(candidates, func(a, b Member) int { return rank(a) - rank(b) })
+		for _, member := range candidates[:max(0, min(len(candidates), len(z.staying)-z.share, excess))] {
+			l.surplus, spare[member.ID] = append(l.surplus, member), true
+			excess--
+		}
+	}
+	l.swaps = slices.DeleteFunc(l.swaps, func(m Member) bool { return spare[m.ID] })
+}
