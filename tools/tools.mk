@@ -5,6 +5,10 @@ golangci_lint_version := 2.12.2
 moto_version := 5.1.22
 cfn_lint_version := 1.47.1
 awscli_version := 2.36.47
+opentofu_version := 1.11.5
+aws_provider_version := 6.46.0
+external_provider_version := 2.4.0
+shellcheck_version := 0.10.0
 lambda_rie_version := v0.0.0-20261030222936-bef5c4ba774d
 
 node_tools := $(tools)/node/installed-$(firstword $(shell cksum tools/package-lock.json))
@@ -13,7 +17,9 @@ lambda_rie := $(tools)/lambda-rie/installed-$(lambda_rie_version)
 e2e_tools := $(node_tools) $(lambda_rie) \
 	$(tools)/moto/installed-$(moto_version) \
 	$(tools)/cfn-lint/installed-$(cfn_lint_version) \
-	$(tools)/awscli/installed-$(awscli_version)
+	$(tools)/awscli/installed-$(awscli_version) \
+	$(tools)/opentofu/installed-$(opentofu_version)-$(aws_provider_version)-$(external_provider_version) \
+	$(tools)/shellcheck/installed-$(shellcheck_version)
 
 # The timeline page is tested in whichever Chromium is on PATH. conda-forge has
 # none, so a Debian machine that runs as root, as CI does, gets Debian's.
@@ -59,4 +65,12 @@ $(tools)/cfn-lint/installed-$(cfn_lint_version):
 
 $(tools)/awscli/installed-$(awscli_version):
 	$(call conda,$(@D),awscli=$(awscli_version))
+	touch $@
+
+$(tools)/opentofu/installed-$(opentofu_version)-$(aws_provider_version)-$(external_provider_version):
+	$(call conda,$(@D),opentofu=$(opentofu_version) terraform-provider-aws=$(aws_provider_version) terraform-provider-external=$(external_provider_version))
+	touch $@
+
+$(tools)/shellcheck/installed-$(shellcheck_version):
+	$(call conda,$(@D),shellcheck=$(shellcheck_version))
 	touch $@

@@ -9,6 +9,8 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -115,6 +117,22 @@ func serveScenario(t *testing.T, path string, product sim.Product) (endpoint str
 	return "http://" + listener.Addr().String()
 }
 
+// sampleEvents are AWS's own Auto Scaling events, by file name.
+func sampleEvents(t *testing.T) map[string][]byte {
+	module := strings.TrimSpace(string(succeed(t, program(t, nowhere, "go", "list", "-m", "-f", "{{.Dir}}", "github.com/aws/aws-lambda-go"))))
+	paths, err := filepath.Glob(filepath.Join(module, "events/testdata/autoscaling-event-*.json"))
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("%s has no sample events: %v", module, err)
+	}
+	events := map[string][]byte{}
+	for _, path := range paths {
+		if events[filepath.Base(path)], err = os.ReadFile(path); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return events
+}
+
 func TestTheRealFunctionsWorkUnderTheLambdaEmulator(t *testing.T) {
 	r, programs := relay{map[string]*emulator{}, map[string]chan []byte{}}, map[string]string{}
 	for _, rule := range wiring.Rules {
@@ -162,6 +180,32 @@ func TestTheRealFunctionsWorkUnderTheLambdaEmulator(t *testing.T) {
 	t.Run("a relaunch that is started by hand changes the image", func(t *testing.T) {
 		wantIn(t, execute(t, "relaunch", `{"instanceId":"`+mac+`","imageId":"`+newImage+`","poll":"1s"}`), "SUCCEEDED")
 		wantIn(t, awsCLI(t, aws, "ec2", "describe-instances", "--instance-ids", mac, "--query", "Reservations[].Instances[].ImageId"), newImage)
+	})
+	t.Run("the dispatcher ignores AWS's sample events, which are not about our hooks", func(t *testing.T) {
+		samples := sampleEvents(t)
+		ignored := func() int {
+			return strings.Count(r.emulators[wiring.Dispatcher].log(), `"`+wiring.MetricEventsIgnored+`":1`)
+		}
+		before := ignored()
+		for name, event := range samples {
+			if _, err := r.emulators[wiring.Dispatcher].invoke(event); err != nil {
+				t.Errorf("%s: %v", name, err)
+			}
+		}
+		wantSame(t, "events ignored", len(samples), ignored()-before)
+	})
+	t.Run("AWS's sample launch event, with our hook's name, puts a member in service", func(t *testing.T) {
+		member := func(field string) string {
+			return awsCLI(t, aws, "autoscaling", "describe-auto-scaling-groups", "--query", "AutoScalingGroups[0].Instances[0]."+field)
+		}
+		awsCLI(t, aws, "autoscaling", "set-desired-capacity", "--auto-scaling-group-name", "my-asg", "--desired-capacity", "1")
+		eventually(t, "the hook to hold the member", func() bool { return member("LifecycleState") == "Pending:Wait" })
+		event := strings.NewReplacer("my-lifecycle-hook", "macwarden-launch", "i-1234567890abcdef0", member("InstanceId")).
+			Replace(string(sampleEvents(t)["autoscaling-event-lifecycle-action.json"]))
+		if _, err := r.emulators[wiring.Dispatcher].invoke([]byte(event)); err != nil {
+			t.Fatal(err)
+		}
+		eventually(t, "the member to be in service", func() bool { return member("LifecycleState") == "InService" })
 	})
 	t.Run("the dispatcher answers a stop with an execution", func(t *testing.T) {
 		awsCLI(t, aws, "ec2", "stop-instances", "--instance-ids", guardedMac)

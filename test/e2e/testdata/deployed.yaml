@@ -18,3 +18,5 @@ instances:
     host: h-0d00000000000000d
     image: ami-0aaaaaaaaaaaaaaa1
     tags: {"macwarden:managed": true, "macwarden:relaunch": on-stop}
+groups:
+  - {name: my-asg, image: ami-0aaaaaaaaaaaaaaa1, size: 0, max: 1, spareHosts: 1, hooks: true, tags: {"macwarden:managed": true}}
