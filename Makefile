@@ -4,7 +4,7 @@
 TOOLS ?= .tools
 tools := $(abspath $(TOOLS))
 
-.PHONY: help build demo test lint test-e2e soak tools clean
+.PHONY: help build demo test lint test-e2e soak fuzz dist tools clean
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
 
@@ -40,8 +40,20 @@ lint: $(golangci_lint) ## golangci-lint and go vet, on all code and tests
 test-e2e: $(e2e_tools) browser ## checks against tools that others wrote (needs micromamba)
 	@$(offline) MACWARDEN_TOOLS=$(tools) go test -tags e2e -count 1 -timeout 25m $(E2E_FLAGS) ./test/e2e/...
 
-soak: ## every scenario with seeds 1 to 20
-	@$(offline) MACWARDEN_SEEDS=20 go test -tags soak -timeout 60m ./...
+soak: ## seeds 1 to 20, the largest fleets, a million faults, and the release builds
+	@$(offline) MACWARDEN_SEEDS=20 go test -tags soak -timeout 4h ./...
+
+FUZZTIME ?= 20s
+fuzz: ## fuzz each parser for FUZZTIME
+	@grep -ro --include '*_test.go' '^func Fuzz[A-Za-z]*' cmd infra internal test | while IFS=: read -r file name; do \
+		$(offline) go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$${name#func }$$" -fuzztime $(FUZZTIME) || exit 1; \
+	done
+
+VERSION ?= $(shell git describe --tags --always --dirty)
+PLATFORMS ?= darwin/arm64 darwin/amd64 linux/arm64 linux/amd64 windows/amd64
+DIST ?= dist
+dist: ## build the command for every platform, with checksums
+	go run ./tools/dist -version '$(VERSION)' -out '$(DIST)' $(PLATFORMS)
 
 tools: $(golangci_lint) $(e2e_tools) ## install every tool now
 

@@ -59,7 +59,7 @@ type State interface {
 
 // Main runs the process's own command line.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// After the first signal a second one kills at once, which is as safe.
 	context.AfterFunc(ctx, stop)

@@ -127,6 +127,8 @@ func interfaceFrom(n types.InstanceNetworkInterface) fleet.Interface {
 	}
 	if n.Association != nil && aws.ToString(n.Association.IpOwnerId) == "amazon" {
 		nic.PublicIP = aws.ToString(n.Association.PublicIp)
+	} else if n.Association != nil {
+		nic.ElasticIP = aws.ToString(n.Association.PublicIp)
 	}
 	for _, group := range n.Groups {
 		nic.SecurityGroups = append(nic.SecurityGroups, aws.ToString(group.GroupId))

@@ -18,6 +18,9 @@ import (
 // wardGrace is how long a ward outlives its instance, for its successor to inherit from.
 const wardGrace = 24 * time.Hour
 
+// mostSpecReads keeps a sweep within its minute, since each takes six calls. The next sweep goes on.
+const mostSpecReads = 30
+
 // lookAfter does for one instance what the sweep does for all.
 func (w *Warden) lookAfter(ctx context.Context, id fleet.InstanceID) error {
 	instances, err := w.Cloud.Instances(ctx, id)
@@ -30,7 +33,7 @@ func (w *Warden) lookAfter(ctx context.Context, id fleet.InstanceID) error {
 	}
 	live, listed := instances[id]
 	if !listed {
-		return w.tend(ctx, row, nil, "")
+		return w.tend(ctx, row, nil, "", new(1))
 	}
 	var health map[fleet.InstanceID]fleet.Health
 	if live.State == fleet.Running && live.Tags.Recovers(fleet.OnImpaired) {
@@ -38,7 +41,7 @@ func (w *Warden) lookAfter(ctx context.Context, id fleet.InstanceID) error {
 			return err
 		}
 	}
-	return w.tend(ctx, row, &live, health[id])
+	return w.tend(ctx, row, &live, health[id], new(1))
 }
 
 // sweepWards looks after every Mac that asks to be brought back, or once did.
@@ -82,18 +85,20 @@ func (w *Warden) sweepWards(ctx context.Context) error {
 		return err
 	}
 	var failures []error
+	reads := mostSpecReads
 	for _, row := range rows {
 		var seen *fleet.Instance
 		if instance, listed := live[fleet.InstanceID(row.Key)]; listed {
 			seen = &instance
 		}
-		failures = append(failures, w.tend(ctx, row, seen, health[fleet.InstanceID(row.Key)]))
+		failures = append(failures, w.tend(ctx, row, seen, health[fleet.InstanceID(row.Key)], &reads))
 	}
 	return errors.Join(failures...)
 }
 
 // tend keeps a ward's specification fresh, and starts its recovery when that is due.
-func (w *Warden) tend(ctx context.Context, row store.Row[fleet.Ward], live *fleet.Instance, health fleet.Health) error {
+// reads is how many more specifications may be read.
+func (w *Warden) tend(ctx context.Context, row store.Row[fleet.Ward], live *fleet.Instance, health fleet.Health, reads *int) error {
 	ward, now := &row.Value, w.Clock.Now()
 	switch {
 	case live != nil && !live.State.Ending() && !live.Tags.Guarded():
@@ -103,7 +108,10 @@ func (w *Warden) tend(ctx context.Context, row store.Row[fleet.Ward], live *flee
 		return nil
 	}
 	before, _ := json.Marshal(row) // plain data cannot fail
-	if live != nil && ward.Stale(*live, now) {
+	if live != nil && ward.Stale(*live, now) && (*reads > 0 || ward.Saved.IsZero()) {
+		if *reads--; *reads < 0 {
+			return nil
+		}
 		spec, err := w.Cloud.Spec(ctx, *live)
 		if err != nil {
 			return fmt.Errorf("saving the launch specification of %s: %w", live.ID, err)

@@ -136,6 +136,7 @@ type Interface struct {
 	IPv6Count           int32       `json:"ipv6Count,omitempty"`
 	// PublicIP is set for an auto-assigned address, which does not outlive a stop (I6).
 	PublicIP          string `json:"publicIp,omitempty"`
+	ElasticIP         string `json:"elasticIp,omitempty"`
 	NoSourceDestCheck bool   `json:"noSourceDestCheck,omitempty"`
 }
 

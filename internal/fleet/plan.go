@@ -104,7 +104,7 @@ func (p *planner) start() *Error {
 
 func (p *planner) park() *Error {
 	if p.spec.NoStop && p.spec.State.Up() {
-		return p.protected("stop")
+		return ProtectedFrom("stop", p.spec.ID)
 	}
 	p.job.Park, p.job.Route = true, []Phase{PhaseDrain, PhaseStop, PhaseTidy}
 	return nil
@@ -185,9 +185,9 @@ func (p *planner) checkStrategy() *Error {
 	switch {
 	// A swap ignores both protections (S5), and stop protection forbids a termination too.
 	case p.ask.Saved == nil && spec.NoTermination && strategy != Move:
-		return p.protected("termination")
+		return ProtectedFrom("termination", p.spec.ID)
 	case p.ask.Saved == nil && spec.NoStop && (strategy != Move || spec.State.Up()):
-		return p.protected("stop")
+		return ProtectedFrom("stop", p.spec.ID)
 	case spec.Spot && strategy != Swap:
 		return Errorf(InvalidInput, "%s is a Spot Instance, which macwarden can only swap.", spec.ID)
 	case launches && (image == nil || !image.Available()):
@@ -201,6 +201,7 @@ func (p *planner) checkStrategy() *Error {
 	return nil
 }
 
-func (p *planner) protected(from string) *Error {
-	return Errorf(Protected, "%s has %s protection, which macwarden never lifts. To go ahead, first run: aws ec2 modify-instance-attribute --instance-id %[1]s --no-disable-api-%[2]s", p.spec.ID, from)
+// ProtectedFrom refuses an instance that has protection from a stop or termination.
+func ProtectedFrom(what string, id InstanceID) *Error {
+	return Errorf(Protected, "%s has %s protection, which macwarden never lifts. To go ahead, first run: aws ec2 modify-instance-attribute --instance-id %[1]s --no-disable-api-%[2]s", id, what)
 }

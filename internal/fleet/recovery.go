@@ -13,7 +13,7 @@ const (
 	hungAfter = 10 * time.Minute
 	// specLife is how long a saved specification is trusted in the parts that
 	// DescribeInstances does not show.
-	specLife = 6 * time.Hour
+	specLife = time.Hour
 )
 
 // A Trigger is a value of TagRelaunch: something that befalls a Mac.

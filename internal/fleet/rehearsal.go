@@ -1,6 +1,9 @@
 package fleet
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Rehearsal lists the calls that the job depends on, for AWS to judge without making them.
 func (j *Job) Rehearsal() []Action {
@@ -66,4 +69,15 @@ func FullRehearsal(spec Spec) []Action {
 		job.Search.Reserved = []HostID{spec.Placement.Host}
 	}
 	return job.Rehearsal()
+}
+
+// Rehearsal lists the calls of one swap. Auto Scaling's own have no dry run.
+func (r *Refresh) Rehearsal() []Action {
+	for _, id := range slices.Sorted(maps.Keys(r.Todo)) {
+		if facts := r.Todo[id].Swap; facts != nil {
+			job := Job{Old: Spec{Instance: Instance{ID: id, Root: facts.Root}}}
+			return []Action{ReplaceRoot{Instance: id, Image: r.Target.Image}, job.retiredTag()}
+		}
+	}
+	return nil
 }

@@ -78,6 +78,9 @@ func (s *Steps) checkRefresh(ctx context.Context, op *fleet.Operation) error {
 	if err != nil {
 		return err
 	}
+	if err := s.rehearse(ctx, refresh.Rehearsal(), "the group "+op.Target); err != nil {
+		return err
+	}
 	if err := asConfirmed(op, refresh.Strategy, refresh.Because); err != nil {
 		return err
 	}

@@ -42,7 +42,25 @@ func (s *Steps) PlanRefresh(ctx context.Context, op *fleet.Operation) (*fleet.Re
 	if problem != nil {
 		return nil, problem
 	}
-	return refresh, nil
+	return refresh, s.checkNamed(ctx, op, survey)
+}
+
+// checkNamed honours the termination protection of members that a person has
+// named. For a whole group it counts no more than it does with Auto Scaling.
+func (s *Steps) checkNamed(ctx context.Context, op *fleet.Operation, survey fleet.GroupSurvey) error {
+	if op.Trigger != "" {
+		return nil
+	}
+	for _, id := range op.Refresh.Request.Instances {
+		spec, err := s.Cloud.Spec(ctx, survey.Instances[id])
+		if err != nil {
+			return err
+		}
+		if spec.NoTermination {
+			return fleet.ProtectedFrom("termination", id)
+		}
+	}
+	return nil
 }
 
 func (s *Steps) group(ctx context.Context, name string) (fleet.Group, error) {

@@ -21,8 +21,10 @@ func (a *Account) register(server *wire.Server) {
 	wire.Handle(balancing, a.registerTargets, "TargetGroupArn Targets.Id Targets.Port")
 	wire.Handle(balancing, a.deregisterTargets, "TargetGroupArn Targets.Id Targets.Port")
 	wire.Handle(balancing, a.describeTargetHealth, "TargetGroupArn Targets.Id Targets.Port")
+	profiles := &wire.Service{Name: "iam", Protocol: wire.Query}
+	wire.Handle(profiles, a.getInstanceProfile, "InstanceProfileName")
 	for _, service := range []*wire.Service{
-		identity, prices, licenses, alarms, balancing,
+		identity, profiles, prices, licenses, alarms, balancing,
 		a.ec2Service(), a.autoScalingService(), a.ssmService(), a.resourceGroupsService(), a.dnsService(),
 	} {
 		server.Register(service)
