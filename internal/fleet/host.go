@@ -147,7 +147,8 @@ func View(host Host, last Sighting, settle time.Duration, now time.Time) HostVie
 	}
 	if view.Readiness != last.Readiness {
 		view.Since, view.ScrubBegan = now, time.Time{}
-		if view.Readiness == Scrubbing && last.Readiness != "" {
+		// A stale read (I3) can show a scrub again that has just ended.
+		if view.Readiness == Scrubbing && last.Readiness != "" && last.LeftPending.IsZero() {
 			view.ScrubBegan = now
 		}
 	}

@@ -123,6 +123,8 @@ func (r Request) relabel(chart timeline.Chart) timeline.Chart {
 			lanes = append(lanes, kept)
 		}
 	}
+	// In the order that their turns come, a rollout reads as a staircase.
+	slices.SortStableFunc(lanes, func(a, b timeline.Lane) int { return cmp.Compare(a.Spans[0].To, b.Spans[0].To) })
 	chart.Lanes = lanes
 	return chart
 }

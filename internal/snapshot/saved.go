@@ -92,7 +92,8 @@ func (s *saved) images(_ context.Context, wanted string, old []string) ([]types.
 	ids := distinct(append(old, wanted))
 	line := "ec2 describe-images --include-deprecated --filters " + s.quote("Name=image-id,Values="+strings.Join(ids, ","))
 	switch {
-	case len(ids) == 0:
+	case len(ids) == 0, len(old) == 0 && len(s.needed) > 0:
+		// The files that name the old images come first, so that one command does.
 	case images == nil || wanted != "" && lacks(images, id, wanted):
 		s.need("images", line)
 	case lacks(images, id, old...):

@@ -60,8 +60,10 @@ func (s *Steps) observe(ctx context.Context, seen observations) error {
 func scrubsIn(changes []HostChange) observations {
 	seen := observations{}
 	for _, change := range changes {
-		if began, host := change.Previous.ScrubBegan, change.Host; !began.IsZero() && (host.Readiness == fleet.Settling || host.Readiness == fleet.Ready) {
-			seen.add(host.Type, fleet.Observed{Scrubs: []fleet.Duration{fleet.Duration(host.LeftPending.Sub(began).Round(time.Second))}})
+		began, host := change.Previous.ScrubBegan, change.Host
+		// One that seems to end at once was a stale read of its beginning (I3).
+		if took := host.LeftPending.Sub(began); !began.IsZero() && took > 2*time.Minute && (host.Readiness == fleet.Settling || host.Readiness == fleet.Ready) {
+			seen.add(host.Type, fleet.Observed{Scrubs: []fleet.Duration{fleet.Duration(took.Round(time.Second))}})
 		}
 	}
 	return seen

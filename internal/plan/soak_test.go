@@ -1,0 +1,14 @@
+//go:build soak
+
+package plan_test
+
+import (
+	"testing"
+
+	"github.com/macwarden/macwarden/internal/scenario"
+)
+
+func TestThePlanForetellsEachDeployedRun(t *testing.T) {
+	t.Parallel()
+	compareWithRuns(t, scenario.AWS, 2)
+}
