@@ -13,7 +13,7 @@ import (
 )
 
 // eachScenario runs a check for each seed of each scenario file that matches a pattern.
-func eachScenario(t *testing.T, pattern string, check func(t *testing.T, text string, seed uint64)) {
+func eachScenario(t *testing.T, pattern string, seeds uint64, check func(t *testing.T, text string, seed uint64)) {
 	t.Helper()
 	paths, err := filepath.Glob(filepath.Join("..", "..", "scenarios", pattern+".yaml"))
 	if err != nil || len(paths) == 0 {
@@ -25,7 +25,7 @@ func eachScenario(t *testing.T, pattern string, check func(t *testing.T, text st
 			t.Fatal(err)
 		}
 		name := filepath.Base(filepath.Dir(path)) + "/" + strings.TrimSuffix(filepath.Base(path), ".yaml")
-		for seed := range seeds(t) {
+		for seed := range seeds {
 			t.Run(fmt.Sprintf("%s/%d", name, seed+1), func(t *testing.T) {
 				t.Parallel()
 				check(t, string(text), seed+1)
@@ -46,20 +46,28 @@ func told(result *sim.Result) string {
 	return text.String()
 }
 
-// A comment "# says: TEXT" in a scenario is something that a person has to be told.
+// Each area's main scenarios get every seed. The many that each
+// pin down one behaviour, under facts and cases, need fewer.
 func TestScenarios(t *testing.T) {
 	t.Parallel()
-	eachScenario(t, "*/*", func(t *testing.T, text string, seed uint64) {
-		result := play(t, parse(t, text), cli.SimOptions(seed))
-		if len(result.Refusals) > 0 {
-			t.Errorf("some steps had no effect: %q", result.Refusals)
+	for _, area := range []string{"relaunch", "events", "hosts", "refresh", "lifecycle"} {
+		eachScenario(t, area+"/*", seeds(t), checkScenario)
+	}
+	eachScenario(t, "facts/*", min(seeds(t), 5), checkScenario)
+	eachScenario(t, "cases/*/*", min(seeds(t), 3), checkScenario)
+}
+
+// A comment "# says: TEXT" in a scenario is something that a person has to be told.
+func checkScenario(t *testing.T, text string, seed uint64) {
+	result := play(t, parse(t, text), cli.SimOptions(seed))
+	if len(result.Refusals) > 0 {
+		t.Errorf("some steps had no effect: %q", result.Refusals)
+	}
+	for line := range strings.Lines(text) {
+		if sentence, ok := strings.CutPrefix(line, "# says: "); ok {
+			mustContain(t, told(result), strings.TrimSpace(sentence))
 		}
-		for line := range strings.Lines(text) {
-			if sentence, ok := strings.CutPrefix(line, "# says: "); ok {
-				mustContain(t, told(result), strings.TrimSpace(sentence))
-			}
-		}
-	})
+	}
 }
 
 // deployable reports whether a scenario means the same on the stack. What
@@ -75,7 +83,7 @@ func deployable(s *scenario.Scenario) bool {
 
 func TestRelaunchScenariosOnTheDeployedStack(t *testing.T) {
 	t.Parallel()
-	eachScenario(t, "relaunch/*", func(t *testing.T, text string, seed uint64) {
+	check := func(t *testing.T, text string, seed uint64) {
 		s := parse(t, text)
 		if deployable(s) {
 			deploy(s)
@@ -83,7 +91,9 @@ func TestRelaunchScenariosOnTheDeployedStack(t *testing.T) {
 		if result := play(t, s, cli.SimOptions(seed)); result.Stack != nil && len(result.Stack.Denials) > 0 {
 			t.Errorf("IAM denied %v", result.Stack.Denials)
 		}
-	})
+	}
+	eachScenario(t, "relaunch/*", seeds(t), check)
+	eachScenario(t, "cases/relaunch/*", 1, check)
 }
 
 func managed(tags scenario.Tags) scenario.Tags {
@@ -112,12 +122,10 @@ func deploy(s *scenario.Scenario) {
 
 func TestLifecycleScenariosWithEveryEventLost(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"drain-first", "long-drain-on-scale-in", "new-template-version", "take-over-native"} {
-		eachScenario(t, "lifecycle/"+name, func(t *testing.T, text string, seed uint64) {
-			s := parse(t, text)
-			s.Faults.DropEvents = 1
-			delete(s.Expect, "minutes")
-			play(t, s, cli.SimOptions(seed))
-		})
-	}
+	eachScenario(t, "lifecycle/*", seeds(t), func(t *testing.T, text string, seed uint64) {
+		s := parse(t, text)
+		s.Faults.DropEvents = 1
+		delete(s.Expect, "minutes")
+		play(t, s, cli.SimOptions(seed))
+	})
 }

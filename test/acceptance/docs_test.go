@@ -1,0 +1,119 @@
+package acceptance_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/macwarden/macwarden/internal/cli"
+	"github.com/macwarden/macwarden/internal/report"
+)
+
+// docsAccount has everything that the manual's examples name.
+const docsAccount = `name: docs
+engine: %s
+timings: {scrub: 5m}
+images: [{id: ` + oldImage + `}, {id: ami-0123456789abcdef0}]
+parameters: {/ci/image: ami-0123456789abcdef0}
+alarms: [builds-failing]
+hosts: [{id: h-0123456789abcdef0}, {id: h-0fedcba9876543210}]
+instances: [{id: i-0123456789abcdef0, host: h-0123456789abcdef0, image: ` + oldImage + `}]
+groups: [{name: ci, image: ` + oldImage + `, size: 4, tags: {"macwarden:managed": "true"}}]
+steps: [{at: 0m, run: %q}]
+`
+
+func pages(t *testing.T) map[string]string {
+	t.Helper()
+	paths, err := filepath.Glob("../../docs/*.md")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no docs: %v", err)
+	}
+	texts := map[string]string{}
+	for _, path := range append(paths, "../../README.md") {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		texts[path] = string(text)
+	}
+	return texts
+}
+
+var (
+	shellBlock  = regexp.MustCompile("(?s)```sh\n(.*?)```")
+	commandLine = regexp.MustCompile(`(?m)^macwarden (.*?)(\s+#.*)?$`)
+	link        = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+)
+
+func TestTheCommandsInTheDocsWork(t *testing.T) {
+	t.Parallel()
+	found := 0
+	for path, text := range pages(t) {
+		for _, block := range shellBlock.FindAllStringSubmatch(text, -1) {
+			for _, match := range commandLine.FindAllStringSubmatch(strings.ReplaceAll(block[1], "\\\n", ""), -1) {
+				found++
+				t.Run(filepath.Base(path)+"/"+match[1], func(t *testing.T) {
+					t.Parallel()
+					runDocumented(t, match[1])
+				})
+			}
+		}
+	}
+	if found < 20 {
+		t.Errorf("only %d commands were found", found)
+	}
+}
+
+func runDocumented(t *testing.T, line string) {
+	engine := "local"
+	if words := strings.Fields(line); slices.Contains([]string{"pause", "unpause", "hooks"}, words[0]) {
+		engine = "aws"
+	}
+	command := playText(t, fmt.Sprintf(docsAccount, engine, line)).Commands[0]
+	if gated := command.Exit == 4 && strings.Contains(line, "--fail-on-downtime"); command.Exit != 0 && !gated {
+		t.Errorf("it exited with %d:\n%s", command.Exit, command.Stderr)
+	}
+}
+
+func TestTheReadmeShowsWhatTheDemoPrints(t *testing.T) {
+	t.Parallel()
+	var printed strings.Builder
+	screen := report.Screen{Out: &printed}
+	if status := cli.Run(context.Background(), cli.Env{Stdout: screen, Stderr: screen}, []string{"demo"}); status != 0 {
+		t.Fatalf("the demo exited with %d:\n%s", status, &printed)
+	}
+	_, shown, _ := strings.Cut(pages(t)["../../README.md"], "```console\n")
+	shown, _, _ = strings.Cut(shown, "```")
+	if strings.Count(shown, "\n") < 5 {
+		t.Fatal("the README shows no demo")
+	}
+	for line := range strings.Lines(shown) {
+		mustContain(t, printed.String(), strings.TrimSuffix(strings.TrimSpace(line), "…"))
+	}
+}
+
+func TestTheDocsLinkToWhatExists(t *testing.T) {
+	t.Parallel()
+	anchor := strings.NewReplacer(" ", "-", "'", "", "`", "", ",", "", ":", "")
+	for path, text := range pages(t) {
+		for _, match := range link.FindAllStringSubmatch(text, -1) {
+			target := path
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(path), match[1])
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", path, err)
+			}
+			page, _ := os.ReadFile(target) // A folder has no headings.
+			if match[2] != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(string(page), -1), func(h []string) bool { return anchor.Replace(strings.ToLower(h[1])) == match[2] }) {
+				t.Errorf("%s: %s has no heading %s", path, target, match[2])
+			}
+		}
+	}
+}
