@@ -146,6 +146,8 @@ type Options struct {
 	// Hung instances are stopped by force.
 	Hung bool `json:"hung,omitempty"`
 	Park bool `json:"park,omitempty"`
+	// OnlyStarts waits for a stop that is under way, and never makes one.
+	OnlyStarts bool `json:"onlyStarts,omitempty"`
 	// Subnets gives, by zone, where a surge puts the new interface.
 	Subnets map[string]string `json:"subnets,omitempty"`
 	// Member is set for an instance of an Auto Scaling group, which does its

@@ -36,6 +36,8 @@ func (t *turn) health() Decision {
 		return t.unhealthy(t.windDown)
 	case t.windDown != nil && !t.Changed && t.Hung:
 		return t.fail(t.windDown)
+	case t.OnlyStarts && !t.Changed && (instance.State == Stopping || instance.State == Stopped):
+		return t.reroute(routeOf(Move)[1:]...)
 	case instance.State == Stopped && t.elapsed() > staleFor:
 		return t.unhealthy(Errorf(Unhealthy, "%s stopped instead of coming up.", t.Current))
 	case instance.State == Running && health == Passing && t.Doubt.trusts(t.now):

@@ -37,6 +37,10 @@ func (t *turn) stop() Decision {
 		return t.next()
 	case instance.State == Stopping:
 		t.mark("stopping")
+	case t.OnlyStarts && t.elapsed() > staleFor:
+		// Someone else has started it.
+		return t.next()
+	case t.OnlyStarts:
 	case instance.State == Running && !t.recently("stop"):
 		untouched := !t.Changed
 		t.sayOnce("Stopping %s.", t.Current)

@@ -90,13 +90,16 @@ func (p *planner) build(image *Image, instanceType string, userData Secret) Buil
 }
 
 func (p *planner) start() *Error {
+	p.job.OnlyStarts = true
 	switch p.spec.State {
 	case Stopping:
 		p.job.Route = routeOf(Move)[1:]
 	case Stopped:
 		p.job.Route = routeOf(Move)[2:]
 	default:
-		p.job.Route = []Phase{PhaseHealth, PhaseTidy}
+		// The read may be from before a stop (I3), so the hosts are planned in case it was.
+		_ = p.findHosts()
+		p.job.Route, p.job.Search.Reserved = []Phase{PhaseHealth, PhaseTidy}, nil
 		return nil
 	}
 	return p.findHosts()

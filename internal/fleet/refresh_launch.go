@@ -82,3 +82,16 @@ func (t *roll) claim(ready []HostID, launches int) {
 		}
 	}
 }
+
+// restock uses consent that is left over when a host has failed, and reports whether it will.
+func (t *roll) restock(l *layout) bool {
+	supply := &t.Supply
+	lost := len(t.Hosts.Among(t.seen.Hosts, t.op.ID).That(Broken))
+	short := l.stranded || l.counted < l.desired || l.serving <= l.floor && len(l.swaps)+len(l.replacements) > 0 && len(t.Tasks) == 0
+	if !short || l.free()+l.coming() > 0 || supply.Restocked >= lost || len(supply.Bought) >= t.Request.MaxNewHosts || t.op.Halt() != nil || t.Cause != nil {
+		return false
+	}
+	supply.Restocked, supply.Wanted, supply.Lasting = supply.Restocked+1, len(supply.Bought)+1, supply.Lasting+1
+	t.Books.Unsettling, t.op.Phase = true, PhaseAllocate
+	return true
+}

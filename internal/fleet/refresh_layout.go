@@ -19,7 +19,9 @@ type layout struct {
 	blocked []InstanceID
 	// leaving counts those that are draining before they are terminated.
 	leaving int
-	zones   map[string]*zoneLayout
+	// stranded is set if a dead member has no host to be replaced on.
+	stranded bool
+	zones    map[string]*zoneLayout
 }
 
 // A zoneLayout is one zone's part in it.
@@ -32,6 +34,17 @@ type zoneLayout struct {
 }
 
 func (z *zoneLayout) missing() int { return max(0, z.share-len(z.staying)) }
+
+func (l *layout) sum(count func(*zoneLayout) int) (n int) {
+	for _, z := range l.zones {
+		n += count(z)
+	}
+	return n
+}
+
+func (l *layout) free() int    { return l.sum(func(z *zoneLayout) int { return z.free }) }
+func (l *layout) coming() int  { return l.sum(func(z *zoneLayout) int { return z.coming }) }
+func (l *layout) missing() int { return l.sum((*zoneLayout).missing) }
 
 // quota is how many of the outdated members may have been begun by now.
 func (t *roll) quota() (quota int, pause time.Duration, last bool) {
@@ -84,6 +97,7 @@ func (t *roll) layOut() *layout {
 		return l.zones[name]
 	}
 	t.layOutPlaces(zone)
+	housed, scarce := t.housed(t.seen.Hosts), t.seen.Hosts != nil && l.sum(func(z *zoneLayout) int { return z.total }) < desired
 
 	quota, _, _ := t.quota()
 	allowed := quota - (t.Total - len(t.Todo))
@@ -111,6 +125,10 @@ func (t *roll) layOut() *layout {
 			delete(t.Todo, member.ID)
 		case policy == PolicyWait:
 			l.blocked = append(l.blocked, member.ID)
+		case outdated.Urgent && scarce && !housed[member.ID] && !t.serves(member):
+			// Terminating it would free no host, and would make its replacement our doing.
+			l.stranded = true
+			t.op.Warn(t.now, "%s has died with its host, and no other is free. The group will replace it once it has one.", member.ID)
 		case allowed <= 0 && (!outdated.Urgent || t.serves(member) || t.Failure != nil):
 		case outdated.Swap != nil && !member.standby():
 			l.swaps, allowed = append(l.swaps, member), allowed-1
@@ -188,10 +206,7 @@ func (l *layout) share() {
 // findSurplus picks the members that a zone has beyond its share: outdated ones
 // first, which then need no swap.
 func (t *roll) findSurplus(l *layout) {
-	excess := -l.desired
-	for _, z := range l.zones {
-		excess += len(z.staying)
-	}
+	excess := l.sum(func(z *zoneLayout) int { return len(z.staying) }) - l.desired
 	rank := func(member Member) int {
 		if _, outdated := t.Todo[member.ID]; outdated {
 			return 0

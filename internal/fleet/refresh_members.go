@@ -10,9 +10,16 @@ import (
 
 // collect takes in the jobs that are done, and forgets the members that have gone.
 func (t *roll) collect() {
+	broken := t.seen.Hosts.That(Broken).IDs()
 	for _, id := range t.taskIDs() {
 		task := t.Tasks[id]
 		member, listed := t.members[id]
+		if job := task.Job; task.Purpose != Retiring && !job.Done() && !job.CalledOff && slices.Contains(broken, job.Host) {
+			// That says nothing about the image.
+			job.Abort(Errorf(HostFailed, "%s has failed under %s.", job.Host, id), true, t.now)
+			job.CalledOff, job.Healthy, job.Changed, t.round.Again = true, false, true, true
+			t.say(id, PhaseRoll, "%s has failed under %s.", job.Host, id)
+		}
 		if task.Job.Done() && task.Ended.IsZero() {
 			task.Ended, t.Progressed = t.now, t.now
 			t.round.Ended = append(t.round.Ended, task.Job)

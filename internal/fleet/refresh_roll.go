@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,6 +17,14 @@ type GroupSight struct {
 	Hosts     Hosts
 	// Firing are the request's alarms that are in the ALARM state.
 	Firing []string
+}
+
+// NeedsHosts reports whether the hosts have to be read. They do not while a
+// group that is at its size, and has nothing wrong with it, is only swapped.
+func (r *Refresh) NeedsHosts(seen GroupSight) bool {
+	owner, group := r.Books.Owner.Desired, seen.Group
+	ailing := slices.ContainsFunc(group.Members, func(m Member) bool { return m.Counts() && cmp.Or(seen.Health[m.ID], Impaired) == Impaired })
+	return r.Aim().OnHost() && (r.MovesHosts() || r.Books.Surging || group.Capacity() != owner || group.Desired != owner || ailing)
 }
 
 // Suspects lists the instances that have to be read as well: members that are

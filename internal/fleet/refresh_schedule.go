@@ -25,7 +25,7 @@ func (t *roll) schedule() {
 		return
 	}
 	l := t.layOut()
-	if !t.harmless && len(l.replacements)+len(l.surplus)+l.leaving > 0 {
+	if unprepared := !t.harmless || t.seen.Hosts == nil && t.Aim().OnHost(); unprepared && len(l.replacements)+len(l.surplus)+l.leaving > 0 {
 		t.Books.Unsettling, t.round.Again = true, true
 		return
 	}
@@ -35,12 +35,13 @@ func (t *roll) schedule() {
 	}
 	launching := t.launch(l)
 	t.begin(l, launching)
-	if len(t.Tasks) > 0 || t.round.Again {
+	if t.restock(l) || len(t.Tasks) > 0 || t.round.Again {
 		return
 	}
-	missing := 0
-	for _, z := range l.zones {
-		missing += z.missing()
+	missing := l.missing()
+	// A host that was just bought may not be listed yet (I3).
+	if l.stranded && t.now.Sub(t.Marks["bought"]) < 2*staleFor {
+		return
 	}
 	work := len(l.swaps) + len(l.replacements) + len(l.surplus) + len(l.blocked)
 	unknown := slices.ContainsFunc(t.seen.Group.Members, func(m Member) bool { return m.Counts() && !t.Known[m.ID] })
@@ -81,8 +82,10 @@ func (t *roll) depart(l *layout) bool {
 			continue
 		}
 		// With no decrement the group would launch at once, on a host that is not
-		// ready. But someone who keeps putting the size back is left to have their way.
-		decrement := member.Counts() && books.Set.Desired >= l.counted && (!books.Contested || books.Set.Desired > l.desired)
+		// ready. But an owner who keeps putting the size back, or wants more than
+		// there are hosts for, is left to have their way.
+		owners := books.Set.Desired <= l.desired && (books.Contested || books.Set.Desired == l.desired && l.counted+l.free() < l.desired)
+		decrement := member.Counts() && books.Set.Desired >= l.counted && !owners
 		task.Departure, departed = &Departure{Sent: t.now, Decrement: decrement}, true
 		if member.Counts() {
 			l.counted--
@@ -123,10 +126,7 @@ func (t *roll) depart(l *layout) bool {
 
 // begin starts as many swaps and retirements as the floor allows.
 func (t *roll) begin(l *layout, launching int) {
-	floor, unmet := l.floor, 0
-	for _, z := range l.zones {
-		unmet += z.missing()
-	}
+	floor, unmet := l.floor, l.missing()
 	// Where every successor can be launched first, going below the owner's size gains no time.
 	if l.ceiling > l.desired && len(l.swaps) == 0 && (launching >= unmet || !t.Aim().OnHost()) {
 		floor = l.desired

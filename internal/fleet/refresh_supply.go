@@ -15,6 +15,8 @@ type Supply struct {
 	Wanted  int `json:"wanted,omitempty"`
 	Needed  int `json:"needed,omitempty"`
 	Lasting int `json:"lasting,omitempty"`
+	// Restocked counts the failed hosts that a purchase was tried for.
+	Restocked int `json:"restocked,omitempty"`
 	// Spare counts the hosts that can be launched on at once, bought ones included.
 	Spare int `json:"spare,omitempty"`
 	// Zones holds how many hosts the group has in each zone that may still have some to sell.
@@ -73,9 +75,9 @@ func (r *Refresh) planSupply(op *Operation, survey GroupSurvey) *Error {
 
 	places := r.places(op.ID, group, survey.Hosts, survey.Occupants)
 	staying := r.stayingElsewhere(group, survey.Hosts)
-	have, free, ready := staying, 0, 0
+	have, ready := staying, 0
 	for _, place := range places {
-		have, free, ready = have+place.total, free+place.free+place.coming, ready+place.free
+		have, ready = have+place.total, ready+place.free
 	}
 	supply := &r.Supply
 	// A group that is short of hosts by its owner's choice can still be swapped, as far as its floor allows.
@@ -161,14 +163,20 @@ func (r *Refresh) places(operation OperationID, group Group, hosts Hosts, occupa
 	return places
 }
 
-// stayingElsewhere counts the members that are to stay, on hosts that the aim cannot use.
-func (r *Refresh) stayingElsewhere(group Group, hosts Hosts) int {
-	placed := map[InstanceID]bool{}
+// housed tells the instances that are on a working host of the aim's.
+func (r *Refresh) housed(hosts Hosts) map[InstanceID]bool {
+	housed := map[InstanceID]bool{}
 	for _, host := range hosts {
 		for _, id := range host.Instances {
-			placed[id] = r.Hosts.Allows(host.Host) && !host.Readiness.Lost()
+			housed[id] = r.Hosts.Allows(host.Host) && !host.Readiness.Lost()
 		}
 	}
+	return housed
+}
+
+// stayingElsewhere counts the members that are to stay, on hosts that the aim cannot use.
+func (r *Refresh) stayingElsewhere(group Group, hosts Hosts) int {
+	placed := r.housed(hosts)
 	n := 0
 	for _, member := range group.Members {
 		if outdated, ok := r.Todo[member.ID]; member.Counts() && !placed[member.ID] && (!ok || outdated.Swap != nil) {
@@ -192,7 +200,7 @@ func (r *Refresh) BuyHosts(op *Operation, now time.Time) Decision {
 		return r.buyHost(op, now)
 	case group != "" && supply.Joined < len(supply.Bought):
 		return r.joinHost(op, group, now)
-	case op.WindDown != nil || r.Cause != nil:
+	case (op.WindDown != nil || r.Cause != nil) && !r.Books.Opened:
 		op.Phase = PhaseFinish
 	default:
 		op.Phase = PhasePrepare

@@ -25,10 +25,7 @@ func (t *roll) passGate() {
 
 // stall is called when there is work left and nothing in flight.
 func (t *roll) stall(l *layout, launching, work int) {
-	coming := 0
-	for _, z := range l.zones {
-		coming += z.coming
-	}
+	coming := l.coming()
 	hosts := t.Hosts.Among(t.seen.Hosts, t.op.ID).That(Scrubbing, Settling)
 	waited, patience := t.now.Sub(t.Progressed), t.op.Timing.Timeout.D()
 	onlyBlocked := len(l.blocked) > 0 && len(l.swaps)+len(l.replacements) == 0 && l.counted >= l.desired

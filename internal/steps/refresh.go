@@ -168,12 +168,12 @@ func (s *Steps) lookAtGroup(ctx context.Context, op *fleet.Operation) (seen flee
 	if seen.Health, err = s.Cloud.Health(ctx, memberIDs(seen.Group)...); err != nil {
 		return seen, err
 	}
-	if r.Aim().OnHost() {
+	if r.NeedsHosts(seen) {
 		if seen.Hosts, err = s.WatchHosts(ctx, op.Timing.Settle.D()); err != nil {
 			return seen, err
 		}
 	}
-	if name := r.Aim().Source.Placement.ResourceGroup; name != "" && s.Clock.Now().Sub(r.HostsRead) > membersLife {
+	if name := r.Aim().Source.Placement.ResourceGroup; name != "" && seen.Hosts != nil && s.Clock.Now().Sub(r.HostsRead) > membersLife {
 		members, err := s.Cloud.ResourceGroupHosts(ctx, name)
 		if err != nil {
 			return seen, err

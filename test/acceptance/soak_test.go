@@ -54,7 +54,7 @@ func TestADeployedRefreshOf500MacsStaysWithinTheLimitsOfAnExecution(t *testing.T
 	result := playText(t, `name: five-hundred
 engine: aws
 `+twoImages+`groups: [{name: ci, image: `+oldImage+`, size: 500, rootGiB: 300, tags: {"macwarden:managed": "true"}}]
-steps: [{at: 0m, run: refresh ci --image `+newImage+` --min-healthy 96}]
+steps: [{at: 0m, run: refresh ci --image `+newImage+` --min-healthy 96 --detach}]
 expect:
   status: succeeded
   minutes: {min: 2880}

@@ -200,6 +200,8 @@ func (a *Account) fail(h *host, state types.AllocationState) {
 	h.next.cancel()
 	a.changeHost(h, func() { h.state, h.scrubbing, h.settling = state, false, false })
 	if h.occupant != nil {
+		// Whatever macwarden was doing to the instance, it is the host that ends it.
+		a.blame(h.occupant, outsider)
 		a.impair(h.occupant)
 	}
 	if recovers {
