@@ -4,7 +4,7 @@
 TOOLS ?= .tools
 tools := $(abspath $(TOOLS))
 
-.PHONY: help build demo test lint test-e2e soak fuzz dist tools clean
+.PHONY: help bench build demo test lint test-e2e soak fuzz dist tools clean
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
 
@@ -42,6 +42,9 @@ test-e2e: $(e2e_tools) browser ## checks against tools that others wrote (needs 
 
 soak: ## seeds 1 to 20, the largest fleets, a million faults, and the release builds
 	@$(offline) MACWARDEN_SEEDS=20 go test -tags soak -timeout 4h ./...
+
+bench: ## race the alternatives in a simulated account, and check the targets (BENCH_FLAGS=--json)
+	@$(offline) go run ./tools/bench $(BENCH_FLAGS)
 
 FUZZTIME ?= 20s
 fuzz: ## fuzz each parser for FUZZTIME

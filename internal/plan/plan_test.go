@@ -91,7 +91,7 @@ func wantAbout(t *testing.T, what string, want, got float64) {
 func foreseeable(s *scenario.Scenario) bool {
 	usual, status := scenario.Defaults(), s.Expect["status"]
 	return len(s.Steps) == 1 && s.Steps[0].Times == 1 && (strings.HasPrefix(s.Steps[0].Run, "relaunch ") || strings.HasPrefix(s.Steps[0].Run, "refresh ")) &&
-		status.String() == "succeeded" && s.Timings == usual.Timings && s.Assume == usual.Assume && s.Faults == usual.Faults &&
+		status.String() == "succeeded" && cmp.Equal(s.Timings, usual.Timings) && s.Assume == usual.Assume && s.Faults == usual.Faults &&
 		!slices.ContainsFunc(s.Hosts, func(h scenario.Host) bool { return h.ScrubLeft > 0 || len(h.CannotBoot) > 0 }) &&
 		!slices.ContainsFunc(s.Instances, func(i scenario.Instance) bool { return i.SwapEnds != "succeeded" }) &&
 		!slices.ContainsFunc(s.Zones, func(z scenario.Zone) bool { return z.Capacity != nil })

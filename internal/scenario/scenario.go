@@ -68,11 +68,13 @@ type Timings struct {
 	Terminate Duration `yaml:"terminate"`
 	Stop      Duration `yaml:"stop"`
 	// Scrub is nil for the documented time, which depends on the processor.
-	Scrub  *Duration `yaml:"scrub"`
-	Settle Duration  `yaml:"settle"`
-	Boot   Duration  `yaml:"boot"`
-	Swap   Duration  `yaml:"swap"`
-	Detach Duration  `yaml:"detach"`
+	Scrub *Duration `yaml:"scrub"`
+	// Scrubs are the times of the first scrubs, in the order that they begin.
+	Scrubs []Duration `yaml:"scrubs"`
+	Settle Duration   `yaml:"settle"`
+	Boot   Duration   `yaml:"boot"`
+	Swap   Duration   `yaml:"swap"`
+	Detach Duration   `yaml:"detach"`
 	// Allocate is how long a new host is pending (H7).
 	Allocate Duration `yaml:"allocate"`
 	// Agent is how long after status checks pass SSM can reach an instance (I9).

@@ -77,7 +77,7 @@ steps: [{at: 0m, run: "refresh '<b>ci</b>' --image `+newImage+` --min-healthy 50
 		wantIn(t, got.Text, name)
 		wantIn(t, got.Text, "refresh <b>ci</b>")
 		wantIn(t, got.Text, "floor 2")
-		wantSame(t, "the activities", []string{"booting", "draining", "scrubbing", "serving", "stopping"}, slices.Sorted(maps.Keys(got.Patterns)))
+		wantSame(t, "the activities", []string{"booting", "draining", "idle", "scrubbing", "serving", "stopping"}, slices.Sorted(maps.Keys(got.Patterns)))
 		wantSame(t, "the patterns that differ without colour", len(got.Patterns), len(slices.Compact(slices.Sorted(maps.Values(got.Patterns)))))
 		if got.Contrast < 4.5 {
 			t.Errorf("some text has a contrast of %.1f, and WCAG asks for 4.5", got.Contrast)

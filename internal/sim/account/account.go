@@ -40,6 +40,7 @@ type Account struct {
 	// copied is true if that state is a real account's.
 	copied      bool
 	transitions int
+	scrubs      int
 	serials     map[string]uint64
 
 	resources      map[string]*resource

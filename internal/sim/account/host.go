@@ -105,6 +105,10 @@ func (a *Account) vacate(h *host) {
 		return
 	}
 	scrub := a.timingsOf(h.instanceType).scrub
+	if given := a.scenario.Timings.Scrubs; a.scrubs < len(given) {
+		scrub = time.Duration(given[a.scrubs])
+	}
+	a.scrubs++
 	dawn := min(falseDawn, scrub)
 	h.next = a.after(dawn, func() { a.scrub(h, scrub-dawn) })
 }

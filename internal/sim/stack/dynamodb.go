@@ -102,6 +102,7 @@ func (s *Stack) getItem(call *wire.Call, in *getRequest) (*getReply, error) {
 		return nil, err
 	}
 	kind, key, err := in.Key.primaryKey()
+	s.figures.ReadUnits += units(s.items[kind][key].size(), readUnitBytes)
 	return &getReply{s.items[kind][key]}, err
 }
 
@@ -117,6 +118,8 @@ func (s *Stack) admit(call *wire.Call, in *writeRequest, keyed item) (kind, key 
 		return "", "", invalid("Item size has exceeded the maximum allowed size")
 	}
 	stored := s.items[kind][key]
+	// A write whose condition fails is billed too.
+	s.figures.WriteUnits += units(max(stored.size(), keyed.size()), writeUnitBytes)
 	if holds, err := in.evaluate(in.ConditionExpression, stored); holds || err != nil {
 		return kind, key, err
 	}
@@ -173,5 +176,14 @@ func (s *Stack) query(call *wire.Call, in *queryRequest) (*queryReply, error) {
 			break
 		}
 	}
+	s.figures.ReadUnits += units(size, readUnitBytes)
 	return out, nil
 }
+
+// What one request unit covers, of a consistent read and of a write.
+const (
+	readUnitBytes  = 4 << 10
+	writeUnitBytes = 1 << 10
+)
+
+func units(bytes, each int) int { return max(1, (bytes+each-1)/each) }

@@ -154,6 +154,7 @@ func (s *Stack) putEvents(call *wire.Call, in *eventbridge.PutEventsInput) (*eve
 			continue
 		}
 		s.inspect("an event", event.Detail)
+		s.figures.Events++
 		if s.options.Announced != nil {
 			s.options.Announced(event)
 		}

@@ -15,6 +15,14 @@ type Figures struct {
 	Executions int `json:"executions"`
 	// Transitions are those of all executions together, as AWS bills them.
 	Transitions int `json:"transitions"`
+	// GBSeconds is Lambda's. It counts calls and waits: computing takes no virtual time.
+	GBSeconds float64 `json:"gbSeconds"`
+	// ReadUnits and WriteUnits are DynamoDB's, the command's own included.
+	ReadUnits  int `json:"readUnits"`
+	WriteUnits int `json:"writeUnits"`
+	// Events are those that macwarden published.
+	Events   int `json:"events"`
+	LogBytes int `json:"logBytes"`
 	// LargestHistory is in events and LargestPayload in bytes (W1).
 	LargestHistory int `json:"largestHistory"`
 	LargestPayload int `json:"largestPayload"`
@@ -104,6 +112,7 @@ type log struct {
 
 func (l *log) Write(text []byte) (int, error) {
 	l.partial = append(l.partial, text...)
+	l.stack.figures.LogBytes += len(text)
 	for {
 		line, rest, complete := bytes.Cut(l.partial, []byte("\n"))
 		if !complete {

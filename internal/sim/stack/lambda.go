@@ -37,8 +37,10 @@ func (s *Stack) invoke(f *function, payload []byte) *invocation {
 	call := &invocation{}
 	s.figures.Invocations[f.Name]++
 	var timeout *vtime.Timer
+	began := s.options.Time.Now()
 	finish := func(answer []byte, failure *engine.Error) {
 		timeout.Stop()
+		s.figures.GBSeconds += s.options.Time.Now().Sub(began).Seconds() * float64(f.MemoryMiB) / 1024
 		if failure != nil {
 			s.figures.Errors[f.Name]++
 			s.figures.Causes[f.Name+": "+failure.Cause]++

@@ -1,0 +1,133 @@
+// Command bench is make bench. It exits with 1 if macwarden misses a target.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/macwarden/macwarden/internal/bench"
+	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/report"
+)
+
+// A sheet is all that was measured.
+type sheet struct {
+	Simulated bool           `json:"simulated"`
+	Results   []bench.Result `json:"results"`
+	Figures   []bench.Figure `json:"figures"`
+	Misses    []string       `json:"misses"`
+}
+
+func main() {
+	asJSON := pflag.Bool("json", false, "write one JSON document")
+	sizes := pflag.IntSlice("macs", []int{1, 20, 200}, "the fleet sizes to race on")
+	seed := pflag.Uint64("seed", 1, "draws the scrub times; with 0, each takes 110 minutes")
+	parts := pflag.StringSlice("only", []string{"race", "latency", "cost", "scale", "plan"}, "the parts to run")
+	pflag.Parse()
+	s, err := measure(context.Background(), *parts, *sizes, *seed)
+	switch {
+	case err != nil:
+	case *asJSON:
+		encoder := json.NewEncoder(os.Stdout)
+		encoder.SetIndent("", "  ")
+		err = encoder.Encode(s)
+	default:
+		s.show(report.Screen{Out: os.Stdout})
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(2)
+	}
+	if len(s.Misses) > 0 {
+		os.Exit(1)
+	}
+}
+
+func measure(ctx context.Context, parts []string, sizes []int, seed uint64) (s sheet, err error) {
+	s = sheet{Simulated: true, Results: []bench.Result{}, Figures: []bench.Figure{}}
+	measures := map[string]func() ([]bench.Figure, error){
+		"race":    func() (_ []bench.Figure, err error) { s.Results, err = race(ctx, sizes, seed); return nil, err },
+		"latency": func() ([]bench.Figure, error) { return bench.Latencies(ctx, 3) },
+		"cost":    func() ([]bench.Figure, error) { return bench.Costs(ctx) },
+		"scale":   func() ([]bench.Figure, error) { return bench.Scaling(ctx, 100) },
+		"plan":    func() ([]bench.Figure, error) { return bench.Planning(ctx, 20) },
+	}
+	if n := slices.IndexFunc(parts, func(part string) bool { return measures[part] == nil }); n >= 0 {
+		return s, fmt.Errorf("--only takes race, latency, cost, scale and plan, not %q", parts[n])
+	}
+	if slices.ContainsFunc(sizes, func(macs int) bool { return macs < 1 || macs > 1000 }) {
+		return s, errors.New("--macs takes sizes from 1 to 1000")
+	}
+	// One after the other, since some parts measure the whole process.
+	for _, part := range parts {
+		began := time.Now()
+		figures, err := measures[part]()
+		if err != nil {
+			return s, err
+		}
+		s.Figures = append(s.Figures, figures...)
+		fmt.Fprintf(os.Stderr, "%s took %s\n", part, fleet.Span(time.Since(began)))
+	}
+	s.Misses = bench.Misses(s.Results, s.Figures)
+	return s, nil
+}
+
+func race(ctx context.Context, sizes []int, seed uint64) ([]bench.Result, error) {
+	var results []bench.Result
+	for _, macs := range sizes {
+		for _, w := range bench.Workloads(macs, seed) {
+			for _, c := range bench.Contenders {
+				results = append(results, bench.Result{Workload: w, Contender: c})
+			}
+		}
+	}
+	failures, cores := make([]error, len(results)), make(chan struct{}, runtime.GOMAXPROCS(0))
+	var running sync.WaitGroup
+	for n, entry := range results {
+		cores <- struct{}{}
+		if entry.Contender == bench.Contenders[0] {
+			fmt.Fprintln(os.Stderr, "racing on", entry.Workload)
+		}
+		running.Go(func() {
+			results[n], failures[n] = bench.Race(ctx, entry.Workload, entry.Contender)
+			<-cores
+		})
+	}
+	running.Wait()
+	return results, errors.Join(failures...)
+}
+
+func (s sheet) show(screen report.Screen) {
+	screen.Say(report.Plain, "All figures are from a simulated AWS account; docs/benchmarks.md has its assumptions.")
+	for workload := range slices.Chunk(s.Results, len(bench.Contenders)) {
+		var rows [][]report.Cell
+		for _, r := range workload {
+			rows = append(rows, report.Cells(string(r.Contender), r.Outcome, fmt.Sprintf("%.1f", r.Minutes), fmt.Sprintf("%.2f×", r.OverLimit), fmt.Sprint(r.MinInService),
+				fmt.Sprintf("%.0f", r.MinutesOut), fmt.Sprint(r.ExtraHostHours), fmt.Sprint(r.Calls), fmt.Sprintf("$%.3f", r.USD)))
+		}
+		screen.Say(report.Plain, "\n%s: the floor is %d, and the limit %.1f minutes", workload[0].Workload, workload[0].Floor, workload[0].LimitMinutes)
+		screen.Table("  ", []string{"CONTENDER", "OUTCOME", "MINUTES", "OVER LIMIT", "LOWEST", "MINUTES OUT", "EXTRA HOST-HOURS", "API CALLS", "OWN USAGE"}, rows)
+	}
+	var rows [][]report.Cell
+	for _, f := range s.Figures {
+		rows = append(rows, report.Cells(f.Name, fmt.Sprint(f.Value, " ", f.Unit), fmt.Sprint(f.AtMost, " ", f.Unit)))
+	}
+	if screen.Say(report.Plain, ""); len(rows) > 0 {
+		screen.Table("", []string{"MEASURE", "VALUE", "AT MOST"}, rows)
+	}
+	for _, miss := range s.Misses {
+		screen.Say(report.Bad, "MISSED  %s", miss)
+	}
+	if len(s.Misses) == 0 {
+		screen.Say(report.Good, "Every target that was measured holds.")
+	}
+}
