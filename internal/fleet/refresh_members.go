@@ -168,7 +168,13 @@ func (t *roll) newJob(id InstanceID, documents Documents, route ...Phase) *Job {
 // waits for hosts: it takes back the verdicts that our own reboots caused (G7),
 // and retires the members that have died.
 func (t *roll) nurse() {
-	failing := map[InstanceID]time.Time{}
+	failing, homeless := map[InstanceID]time.Time{}, map[InstanceID]bool{}
+	for _, host := range t.seen.Hosts.That(Broken) {
+		for _, id := range host.Instances {
+			// With host recovery, AWS moves the instance itself (H15).
+			homeless[id] = !host.BeingRecovered()
+		}
+	}
 	for _, member := range t.seen.Group.Members {
 		id := member.ID
 		task, health := t.Tasks[id], t.seen.Health[id]
@@ -178,7 +184,7 @@ func (t *roll) nurse() {
 		case member.Unhealthy && health == Passing && t.Rebooted[id] && (task == nil || task.Job.Healthy):
 			t.try(MarkHealthy{Instance: id})
 		case task != nil || !slices.Contains(t.Books.Suspended, "ReplaceUnhealthy"):
-		case read && !instance.State.Up(), member.Unhealthy && !t.Rebooted[id]:
+		case homeless[id], read && !instance.State.Up(), member.Unhealthy && !t.Rebooted[id]:
 			t.Todo[id] = Outdated{Urgent: true, Documents: t.Todo[id].Documents}
 		case health == Impaired && t.Todo[id].Swap == nil:
 			if failing[id] = cmp.Or(t.Failing[id], t.now); t.now.Sub(failing[id]) > hungAfter {
