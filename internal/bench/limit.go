@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -24,21 +25,22 @@ func (w Workload) Limit() (limit time.Duration, rounds int) {
 		from  time.Duration
 		round int
 	}
-	// Each is a place above the floor, and when it comes free.
-	rooms, onSpares := make([]room, w.Macs-w.floor()), min(w.Spares, w.Macs)
-	for range onSpares {
-		rooms, limit, rounds = append(rooms, room{boot, 1}), boot, 1
-	}
-	for n := range w.Macs - onSpares {
+	inOrder := func(a, b room) int { return cmp.Compare(a.from, b.from) }
+	// Rooms are the places above the floor. Each new instance makes one as it arrives.
+	arrivals := slices.Repeat([]room{{boot, 1}}, w.Spares)
+	rooms := append(make([]room, w.Macs-w.floor()), arrivals...)
+	for n := range w.Macs {
 		away := time.Duration(timings.Swap)
 		if w.Change == Outgrown {
 			away = time.Duration(timings.Terminate+timings.Scrubs[n]+timings.Settle) + boot
 		}
-		slices.SortStableFunc(rooms, func(a, b room) int { return int(a.from - b.from) })
+		slices.SortStableFunc(rooms, inOrder)
 		rooms[0] = room{rooms[0].from + away, rooms[0].round + 1}
-		limit, rounds = max(limit, rooms[0].from), max(rounds, rooms[0].round)
+		arrivals = append(arrivals, rooms[0])
 	}
-	return limit, rounds
+	// With spare hosts there are more places than Macs, and the slowest are not waited for.
+	slices.SortStableFunc(arrivals, inOrder)
+	return arrivals[w.Macs-1].from, arrivals[w.Macs-1].round
 }
 
 // Allowance is what macwarden may take: 3% over a time, and a minute for each round, or three when deployed.

@@ -111,7 +111,7 @@ func (r *retrier) launch(ctx context.Context) error {
 	return nil
 }
 
-// terminate goes below the fleet's size only to free a host that is needed.
+// terminate goes below the fleet's size only while a host is still needed.
 func (r *retrier) terminate(ctx context.Context) error {
 	out, err := r.ec2.DescribeInstanceStatus(ctx, &ec2.DescribeInstanceStatusInput{})
 	if err != nil {
@@ -124,7 +124,7 @@ func (r *retrier) terminate(ctx context.Context) error {
 		}
 	}
 	var ids []string
-	for ; len(r.old) > 0 && (serving > r.Macs || serving > r.floor() && len(r.launched)+len(r.empty) < r.Macs); serving-- {
+	for ; len(r.old) > 0 && (serving > r.Macs || serving > r.floor() && len(r.launched) < r.Macs); serving-- {
 		if ids = append(ids, instanceID(r.old[0])); r.Change != NewType {
 			r.empty = append(r.empty, hostID(r.old[0]))
 		}
