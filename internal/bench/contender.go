@@ -96,7 +96,7 @@ func Race(ctx context.Context, w Workload, c Contender) (Result, error) {
 
 // forMacwarden gives it its best settings, as the others get theirs.
 func (w Workload) forMacwarden(deployed bool) string {
-	text, line := w.asGroup(false), fmt.Sprint("refresh ", groupName, " --min-healthy ", minHealthy)
+	text, line := w.asGroup(false), fmt.Sprint("refresh ", groupName, " --use-spares --min-healthy ", minHealthy)
 	if w.Macs == 1 {
 		if text, line = w.asInstances(""), "relaunch "+instanceID(0); w.Spares > 0 || w.Change == NewType {
 			line += " --strategy surge"

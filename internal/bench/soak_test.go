@@ -1,0 +1,10 @@
+//go:build soak
+
+package bench
+
+import "testing"
+
+func TestTwentyMacsAreChangedNearTheLimitWhateverTheScrubs(t *testing.T) {
+	t.Parallel()
+	raceAll(t, append(Workloads(20, 0), Workloads(20, 2)...))
+}
