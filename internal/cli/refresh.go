@@ -35,6 +35,7 @@ func (f *refreshFlags) addAll(command *cobra.Command) {
 	flags.Var(&f.warmup, "warmup", "how long a healthy member needs before it counts towards the floor")
 	flags.StringArrayVar(&r.Alarms, "alarm", nil, "a CloudWatch alarm that fails the refresh if it fires; repeatable")
 	flags.BoolVar(&r.NoSkipMatching, "no-skip-matching", false, "also refresh the members that are up to date")
+	flags.BoolVar(&r.UseSpares, "use-spares", false, "swap more at a time by first launching on idle hosts; as many old members are then terminated")
 	flags.BoolVar(&r.NoRollback, "no-rollback", false, "after a failure, leave what has been changed")
 	flags.BoolVar(&r.ReleaseOldHosts, "release-old-hosts", false, "afterwards, release the hosts that a new type or new hosts have left empty")
 }

@@ -163,7 +163,7 @@ func (r *Refresh) MovesHosts() bool {
 			return true
 		}
 	}
-	return r.Books.Unsettling || len(r.Todo) > 0 && r.Request.Floor(r.Books.Owner.Desired) >= r.Books.Owner.Desired
+	return r.Books.Unsettling || len(r.Todo) > 0 && r.Request.covers(r.Books.Owner.Desired)
 }
 
 func (r *Refresh) token(op OperationID, purpose string) string {

@@ -24,8 +24,8 @@ func (t *roll) launch(l *layout) int {
 	if len(l.swaps)+len(l.replacements)+l.leaving == 0 && len(t.Todo) == 0 && !t.Books.Surging || t.op.Halt() != nil {
 		wanted = min(free, l.desired-l.counted)
 	}
-	if l.floor >= l.desired && t.op.Halt() == nil {
-		// The floor leaves no room, so extra members have to cover for those that change.
+	if t.Request.covers(l.desired) && t.op.Halt() == nil {
+		// Extra members cover for those that change.
 		room := l.counted + wanted - l.floor - len(t.Tasks) + t.arriving()
 		cover := len(l.swaps) - room
 		if wanted+coming == 0 && room <= 0 && len(t.Tasks) == 0 {

@@ -38,6 +38,7 @@ type RefreshRequest struct {
 	Alarms          []string `json:"alarms,omitempty"`
 	NoSkipMatching  bool     `json:"noSkipMatching,omitempty"`
 	NoSwap          bool     `json:"noSwap,omitempty"`
+	UseSpares       bool     `json:"useSpares,omitempty"`
 	NoRollback      bool     `json:"noRollback,omitempty"`
 	ReleaseOldHosts bool     `json:"releaseOldHosts,omitempty"`
 }
@@ -113,6 +114,10 @@ func (r RefreshRequest) Floor(desired int) int {
 	return max(0, min((desired*r.MinHealthy+99)/100, desired-1))
 }
 
+// covers reports whether extra members are launched so that others can be
+// swapped meanwhile: because the floor leaves no room, or to be done sooner.
+func (r RefreshRequest) covers(desired int) bool { return r.UseSpares || r.Floor(desired) >= desired }
+
 // Ceiling is the most members that the group may have meanwhile.
 func (r RefreshRequest) Ceiling(desired int) int {
 	if r.Strategy == Replace {
@@ -132,7 +137,7 @@ func (r *RefreshRequest) ApplyTags(tags Tags) error {
 		field, isPreference := strings.CutPrefix(key, TagPreference)
 		var value []byte
 		switch text := strings.TrimSpace(tags[key]); field {
-		case "minHealthy", "maxHealthy", "canary", "noRollback":
+		case "minHealthy", "maxHealthy", "canary", "noRollback", "useSpares":
 			value = []byte(text)
 		case "strategy", "protected", "standby", "checkpointDelay", "bakeTime", "warmup":
 			value, _ = json.Marshal(text)

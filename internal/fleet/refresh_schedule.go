@@ -132,7 +132,7 @@ func (t *roll) begin(l *layout, launching int) {
 		floor = l.desired
 	}
 	queue := slices.Concat(l.swaps, t.byNeed(l))
-	covering := l.floor >= l.desired && (len(queue) > 0 || slices.ContainsFunc(slices.Collect(maps.Values(t.Tasks)), func(task *Task) bool { return task.Purpose == Swapping }))
+	covering := t.Request.covers(l.desired) && (len(queue) > 0 || slices.ContainsFunc(slices.Collect(maps.Values(t.Tasks)), func(task *Task) bool { return task.Purpose == Swapping }))
 	surplus := len(queue)
 	if !covering {
 		queue = append(queue, l.surplus...)

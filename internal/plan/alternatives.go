@@ -54,6 +54,9 @@ func (r Request) options(main *rehearsal, to Setup) (options []option) {
 		if main.Strategy != fleet.Swap || room == 0 {
 			moreHosts(1)
 		}
+		if main.Strategy == fleet.Swap && room > 0 && !request.UseSpares && main.op.Refresh.Supply.Spare > 0 {
+			offer("--use-spares", func(v *Request) { v.Draft.Refresh.Request.UseSpares = true })
+		}
 		if main.Refused() && request.Type != "" && desired > request.MaxNewHosts+1 {
 			moreHosts(desired - request.MaxNewHosts)
 		}
