@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -36,11 +37,30 @@ func tool(t *testing.T, path string) string {
 	return filepath.Join(folder, path)
 }
 
-// build compiles one of the repository's programs for this machine.
+// built holds each program that a test has asked for.
+var built struct {
+	sync.Mutex
+	folder string
+}
+
+func TestMain(m *testing.M) {
+	var err error
+	if built.folder, err = os.MkdirTemp("", "macwarden-e2e"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(built.folder)
+	m.Run()
+}
+
+// build compiles one of the repository's programs for this machine, once.
 func build(t *testing.T, pkg string) string {
 	t.Helper()
-	binary := filepath.Join(t.TempDir(), filepath.Base(pkg))
-	succeed(t, program(t, nowhere, "go", "build", "-o", binary, pkg))
+	built.Lock()
+	defer built.Unlock()
+	binary := filepath.Join(built.folder, filepath.Base(pkg))
+	if _, err := os.Stat(binary); err != nil {
+		succeed(t, program(t, nowhere, "go", "build", "-o", binary, pkg))
+	}
 	return binary
 }
 

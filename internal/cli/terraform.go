@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/report"
+	"github.com/macwarden/macwarden/internal/terraform"
+)
+
+func (a *app) planTerraformCommand() *cobra.Command {
+	var failOnDowntime, offline bool
+	command := &cobra.Command{
+		Use:     "terraform FILE",
+		Short:   "Find the stops, scrubs and failed launches in a Terraform or OpenTofu plan",
+		Example: "  terraform plan -out=tfplan && terraform show -json tfplan >plan.json\n  macwarden plan terraform plan.json --fail-on-downtime",
+		Args:    arguments("the JSON of a plan", 1, 1),
+		RunE: func(command *cobra.Command, args []string) error {
+			plan, err := readPlan(args[0])
+			if err != nil {
+				return fleet.Errorf(fleet.InvalidInput, "%s: %v", args[0], err)
+			}
+			review := plan.Review()
+			if err := a.checkPlacements(command.Context(), plan, &review, offline); err != nil {
+				return explain(err).Then("To review the plan without asking AWS about its zones, add --offline.")
+			}
+			if err := answer(a, review, func(screen report.Screen) { showReview(screen, review) }); err != nil || !failOnDowntime || !review.Downtime() {
+				return err
+			}
+			return exitStatus(exitDowntime)
+		},
+	}
+	command.Flags().BoolVar(&failOnDowntime, "fail-on-downtime", false, "exit with 4 if the plan takes anything out of service")
+	command.Flags().BoolVar(&offline, "offline", false, "do not ask AWS which zones offer each type")
+	return command
+}
+
+func readPlan(path string) (*terraform.Plan, error) {
+	const most = 512 << 20
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, most+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > most {
+		return nil, fmt.Errorf("the file is larger than the limit of %d MiB", most>>20)
+	}
+	return terraform.Parse(data)
+}
+
+func (a *app) checkPlacements(ctx context.Context, plan *terraform.Plan, review *terraform.Review, offline bool) error {
+	placements := plan.Placements()
+	var types, ids []string
+	for _, placement := range placements {
+		types, ids = append(types, placement.Type), append(ids, placement.Subnets...)
+	}
+	switch {
+	case len(placements) == 0:
+		return nil
+	case offline:
+		review.Unchecked = append(review.Unchecked, "Zones were not checked, because of --offline.")
+		return nil
+	case plan.Region == terraform.ManyRegions:
+		review.Unchecked = append(review.Unchecked, "Zones were not checked, because the plan spans several Regions.")
+		return nil
+	}
+	region := plan.Region
+	if region == "" {
+		region = a.region
+	}
+	s, err := a.connectTo(ctx, engineLocal, region)
+	if err != nil {
+		return err
+	}
+	offerings, err := s.Cloud.Offerings(ctx, slices.Compact(slices.Sorted(slices.Values(types)))...)
+	if err != nil {
+		return err
+	}
+	const mostPerCall = 200
+	var subnets []fleet.Subnet
+	for batch := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), mostPerCall) {
+		found, err := s.Cloud.SubnetsByID(ctx, batch...)
+		if err != nil {
+			return err
+		}
+		subnets = append(subnets, found...)
+	}
+	for _, placement := range placements {
+		review.Check(placement, offerings, subnets)
+	}
+	return nil
+}
+
+func showReview(screen report.Screen, review terraform.Review) {
+	for _, finding := range review.Findings {
+		tone, cost := report.Caution, ""
+		if finding.Downtime {
+			tone, cost = report.Bad, ", with downtime"
+		}
+		screen.Say(tone, "%s (%s%s)", report.Clean(finding.Address), finding.Kind, cost)
+		screen.Say(report.Plain, "  %s\n  Instead: %s\n", report.Clean(finding.Problem), report.Clean(finding.Alternative))
+	}
+	for _, line := range review.Unchecked {
+		screen.Say(report.Caution, "%s", report.Clean(line))
+	}
+	if len(review.Findings) == 0 {
+		screen.Say(report.Good, "Found no stop, scrub or failed launch in this plan.")
+	}
+}
