@@ -21,6 +21,7 @@ fail() {
 # any call does.
 each_service() {
 	local calls="" call status=0 user
+	# shellcheck disable=SC2231 # The pattern is meant to match.
 	for plist in "$root"/Library/LaunchDaemons/$1.plist "$root"/Users/*/Library/LaunchAgents/$1.plist; do
 		label=$(basename "$plist" .plist)
 		domain=system
