@@ -23,14 +23,14 @@ const (
 
 // buildFunctions returns each function's folder of code. For commands such as
 // cdk destroy, which ask for no assets, the folders are left without a program.
-func buildFunctions(scope constructs.Construct) (map[string]string, error) {
+func buildFunctions(scope constructs.Construct, functions []wiring.Function) (map[string]string, error) {
 	needed := *awscdk.Stack_Of(scope).BundlingRequired()
 	root, err := filepath.Abs(filepath.Join(*awscdk.Stage_Of(scope).Outdir(), "macwarden-functions"))
 	if err != nil {
 		return nil, err
 	}
 	folders := map[string]string{}
-	for _, function := range wiring.Functions {
+	for _, function := range functions {
 		folder := filepath.Join(root, function.Name)
 		if err := os.MkdirAll(folder, 0o755); err != nil {
 			return nil, err

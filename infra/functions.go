@@ -15,13 +15,13 @@ import (
 	"github.com/macwarden/macwarden/internal/wiring"
 )
 
-func (w *Warden) applyBoundary() {
-	boundary, id := w.config.PermissionsBoundary, new("Boundary")
+func applyBoundary(scope constructs.Construct, boundary string) {
+	id := new("Boundary")
 	switch {
 	case strings.HasPrefix(boundary, "arn:"):
-		awsiam.PermissionsBoundary_Of(w.Construct).Apply(awsiam.ManagedPolicy_FromManagedPolicyArn(w.Construct, id, &boundary))
+		awsiam.PermissionsBoundary_Of(scope).Apply(awsiam.ManagedPolicy_FromManagedPolicyArn(scope, id, &boundary))
 	case boundary != "":
-		awsiam.PermissionsBoundary_Of(w.Construct).Apply(awsiam.ManagedPolicy_FromManagedPolicyName(w.Construct, id, &boundary))
+		awsiam.PermissionsBoundary_Of(scope).Apply(awsiam.ManagedPolicy_FromManagedPolicyName(scope, id, &boundary))
 	}
 }
 
@@ -35,7 +35,7 @@ func newRole(scope constructs.Construct, service string, policy wiring.Policy) a
 }
 
 func (w *Warden) addFunctions() error {
-	folders, err := buildFunctions(w.Construct)
+	folders, err := buildFunctions(w.Construct, wiring.Functions)
 	if err != nil {
 		return err
 	}
@@ -48,12 +48,24 @@ func (w *Warden) addFunctions() error {
 func (w *Warden) addFunction(function wiring.Function, folder string) {
 	scope, name := constructs.NewConstruct(w.Construct, &function.Name), wiring.NamePrefix+function.Name
 	logs := w.newLogGroup(scope, "/aws/lambda/"+name)
-	role := newRole(scope, "lambda.amazonaws.com", append(function.Policy(w.description), wiring.Statement{
+	props := functionProps(scope, function, w.description, folder, logs)
+	props.FunctionName, props.Environment = &name, &map[string]*string{wiring.StackVariable: new(w.description.JSON())}
+	if i := slices.IndexFunc(wiring.Rules, func(r wiring.Rule) bool { return r.Function == function.Name }); i >= 0 {
+		rule := wiring.Rules[i]
+		props.RetryAttempts, props.MaxEventAge = new(float64(rule.Retries())), maxEventAge(rule)
+		if rule.Retries() > 0 {
+			props.DeadLetterQueue = w.DeadLetters
+		}
+	}
+	w.Functions[function.Name] = awslambda.NewFunction(scope, new("Function"), props)
+}
+
+func functionProps(scope constructs.Construct, function wiring.Function, stack wiring.Stack, folder string, logs awslogs.LogGroup) *awslambda.FunctionProps {
+	role := newRole(scope, "lambda.amazonaws.com", append(function.Policy(stack), wiring.Statement{
 		Sid: "WriteItsLog", Actions: []string{"logs:CreateLogStream", "logs:PutLogEvents"}, Resources: []string{*logs.LogGroupArn()},
 	}))
 	explainWildcards(role)
-	props := &awslambda.FunctionProps{
-		FunctionName: &name,
+	return &awslambda.FunctionProps{
 		Description:  &function.Description,
 		Runtime:      awslambda.Runtime_PROVIDED_AL2023(),
 		Architecture: awslambda.Architecture_ARM_64(),
@@ -63,16 +75,7 @@ func (w *Warden) addFunction(function wiring.Function, folder string) {
 		Timeout:      awscdk.Duration_Seconds(new(function.Timeout.Seconds())),
 		Role:         role.WithoutPolicyUpdates(nil),
 		LogGroup:     logs,
-		Environment:  &map[string]*string{wiring.StackVariable: new(w.description.JSON())},
 	}
-	if i := slices.IndexFunc(wiring.Rules, func(r wiring.Rule) bool { return r.Function == function.Name }); i >= 0 {
-		rule := wiring.Rules[i]
-		props.RetryAttempts, props.MaxEventAge = new(float64(rule.Retries())), maxEventAge(rule)
-		if rule.Retries() > 0 {
-			props.DeadLetterQueue = w.DeadLetters
-		}
-	}
-	w.Functions[function.Name] = awslambda.NewFunction(scope, new("Function"), props)
 }
 
 func (w *Warden) newLogGroup(scope constructs.Construct, name string) awslogs.LogGroup {

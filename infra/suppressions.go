@@ -41,3 +41,7 @@ func explainStateMachine(machine constructs.IConstruct) {
 		{Id: new("AwsSolutions-SF2"), Reason: new("An execution waits for hours on one function. A trace adds nothing to its history.")},
 	}, nil)
 }
+
+func suppress(construct constructs.IConstruct, rule, reason string) {
+	cdknag.NagSuppressions_AddResourceSuppressions(construct, &[]*cdknag.NagPackSuppression{{Id: &rule, Reason: &reason}}, nil)
+}

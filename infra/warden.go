@@ -1,5 +1,5 @@
 // Package infra is macwarden's public API: AWS CDK constructs in Go. Warden is
-// the stack that runs macwarden unattended.
+// the stack that runs macwarden unattended, and Fleet is a group that it looks after.
 package infra
 
 import (
@@ -17,6 +17,7 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/macwarden/macwarden/internal/config"
+	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/wiring"
 )
 
@@ -72,12 +73,12 @@ func NewWarden(scope constructs.Construct, id string, props WardenProps) (*Warde
 		Construct:     constructs.NewConstruct(scope, &id),
 		Functions:     map[string]awslambda.Function{},
 		StateMachines: map[string]awsstepfunctions.StateMachine{},
-		config:        props.Config,
+		config:        props.Config.Deployed(),
 	}
 	if w.config.KMSKeyARN != "" {
 		w.key = awskms.Key_FromKeyArn(w.Construct, new("Key"), &w.config.KMSKeyARN)
 	}
-	w.applyBoundary()
+	applyBoundary(w.Construct, w.config.PermissionsBoundary)
 	w.addTable()
 	w.addTopic()
 	w.addDeadLetters()
@@ -92,6 +93,7 @@ func NewWarden(scope constructs.Construct, id string, props WardenProps) (*Warde
 	w.addRules()
 	w.addDashboard(w.addAlarms())
 	w.publishDescription()
+	w.exportHookHandler()
 	return w, nil
 }
 
@@ -99,7 +101,7 @@ func checkConfig(c Config) error {
 	if err := c.Validate(); err != nil {
 		return err
 	}
-	text, err := json.Marshal(c)
+	text, err := json.Marshal(c.Deployed())
 	if err != nil {
 		return fmt.Errorf("the configuration: %w", err)
 	}
@@ -127,6 +129,17 @@ func (w *Warden) publishDescription() {
 		StringValue:   new(w.description.JSON()),
 	})
 	w.afterStateMachines(parameter)
+}
+
+// hookHandlerExport is imported by each fleet's hooks, so that CloudFormation
+// refuses to delete the Warden while a fleet needs it.
+const hookHandlerExport = "macwarden-hook-handler"
+
+func (w *Warden) exportHookHandler() {
+	awscdk.NewCfnOutput(w.Construct, new("HookHandler"), &awscdk.CfnOutputProps{
+		ExportName: new(hookHandlerExport), Value: new(wiring.NamePrefix + fleet.MachineLifecycle),
+		Description: new("The state machine that answers the fleets' hooks"),
+	})
 }
 
 func (w *Warden) afterStateMachines(construct constructs.Construct) {

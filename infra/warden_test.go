@@ -43,7 +43,7 @@ func synthesize(t *testing.T, settings infra.Config) deployment {
 		}
 	}
 	d.want = wiring.Stack{
-		Format: wiring.StackFormat, Partition: "aws", Region: region, Account: account, Config: settings,
+		Format: wiring.StackFormat, Partition: "aws", Region: region, Account: account, Config: settings.Deployed(),
 		Table: d.template.only(t, "AWS::DynamoDB::Table"), TopicARN: d.template.only(t, "AWS::SNS::Topic"), DeadLetterQueueURL: d.template.only(t, "AWS::SQS::Queue"),
 	}
 	for id, function := range ofType[struct{ FunctionName string }](t, d.template, "AWS::Lambda::Function") {

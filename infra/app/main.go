@@ -1,15 +1,19 @@
-// Command app is the CDK app that cdk.json runs: one stack with one Warden, set
-// up by macwarden.yaml if there is one. Name another file with -c config=FILE.
+// Command app is the CDK app that cdk.json runs: a stack with the Warden, and one
+// for each fleet in macwarden.yaml. Name another file with -c config=FILE,
+// and run cdk-nag with -c nag=true.
 package main
 
 import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"slices"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/jsii-runtime-go"
+	"github.com/cdklabs/cdk-nag-go/cdknag/v2"
 
 	"github.com/macwarden/macwarden/infra"
 	"github.com/macwarden/macwarden/internal/config"
@@ -44,6 +48,18 @@ func synthesize() error {
 	awscdk.NewCfnOutput(stack, new("TopicArn"), &awscdk.CfnOutputProps{
 		Value: warden.Topic.TopicArn(), Description: new("Subscribe to this for failures and alarms"),
 	})
+	var mistakes []error
+	for _, name := range slices.Sorted(maps.Keys(settings.Fleets)) {
+		own := awscdk.NewStack(app, new("macwarden-fleet-"+name), &awscdk.StackProps{Description: new("The fleet " + name + ", which macwarden looks after")})
+		_, err := infra.NewFleet(own, "Fleet", infra.FleetProps{Name: name, Settings: settings.Fleets[name], Warden: warden})
+		mistakes = append(mistakes, err)
+	}
+	if err := errors.Join(mistakes...); err != nil {
+		return err
+	}
+	if app.Node().TryGetContext(new("nag")) == "true" {
+		awscdk.Aspects_Of(app).Add(cdknag.NewAwsSolutionsChecks(nil), nil)
+	}
 	app.Synth(nil)
 	return nil
 }

@@ -22,6 +22,7 @@ type Account struct {
 	Region string
 
 	config  aws.Config
+	clock   clock.Clock
 	ec2     *ec2.Client
 	ssm     *ssm.Client
 	groups  *resourcegroups.Client
@@ -38,6 +39,7 @@ func New(config aws.Config, clock clock.Clock) *Account {
 	return &Account{
 		Region:  config.Region,
 		config:  config,
+		clock:   clock,
 		ec2:     ec2.NewFromConfig(config),
 		ssm:     ssm.NewFromConfig(config),
 		scaling: autoscaling.NewFromConfig(config),

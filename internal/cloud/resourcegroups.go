@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/resourcegroups"
@@ -117,7 +118,7 @@ func (a *Account) joinResourceGroup(ctx context.Context, action fleet.JoinResour
 	if err != nil {
 		return err
 	}
-	host := strings.Join([]string{"arn", caller.Partition(), "ec2", a.Region, caller.Account, "dedicated-host/" + string(action.Host)}, ":")
+	host := a.hostARN(caller, action.Host)
 	out, err := a.groups.GroupResources(ctx, &resourcegroups.GroupResourcesInput{Group: text(action.Group), ResourceArns: []string{host}})
 	if err != nil || len(out.Failed) == 0 {
 		return err
@@ -127,4 +128,39 @@ func (a *Account) joinResourceGroup(ctx context.Context, action fleet.JoinResour
 		return err
 	}
 	return &fleet.Refusal{Kind: fleet.NotYet, Call: "GroupResources", Code: aws.ToString(out.Failed[0].ErrorCode), Message: aws.ToString(out.Failed[0].ErrorMessage)}
+}
+
+// LeaveResourceGroup takes hosts out of a resource group, and returns once it no longer lists them.
+func (a *Account) LeaveResourceGroup(ctx context.Context, group string, hosts []fleet.HostID) error {
+	caller, err := a.Caller(ctx)
+	if err != nil {
+		return err
+	}
+	const mostPerCall = 10
+	for batch := range slices.Chunk(hosts, mostPerCall) {
+		input := &resourcegroups.UngroupResourcesInput{Group: text(group)}
+		for _, host := range batch {
+			input.ResourceArns = append(input.ResourceArns, a.hostARN(caller, host))
+		}
+		out, err := a.groups.UngroupResources(ctx, input)
+		if err != nil {
+			return err
+		}
+		if len(out.Failed) > 0 {
+			return &fleet.Refusal{Kind: fleet.NotYet, Call: "UngroupResources", Code: aws.ToString(out.Failed[0].ErrorCode), Message: aws.ToString(out.Failed[0].ErrorMessage)}
+		}
+	}
+	for {
+		left, err := a.ResourceGroupHosts(ctx, group)
+		if err != nil || !slices.ContainsFunc(left, func(host fleet.HostID) bool { return slices.Contains(hosts, host) }) {
+			return err
+		}
+		if err := a.clock.Sleep(ctx, 2*time.Second); err != nil {
+			return err
+		}
+	}
+}
+
+func (a *Account) hostARN(caller Identity, host fleet.HostID) string {
+	return strings.Join([]string{"arn", caller.Partition(), "ec2", a.Region, caller.Account, "dedicated-host/" + string(host)}, ":")
 }

@@ -100,3 +100,12 @@ func (a *Account) ImageLicences(ctx context.Context, image fleet.ImageID) ([]str
 		}
 	}
 }
+
+// TemplateTags reads a launch template's own tags.
+func (a *Account) TemplateTags(ctx context.Context, id string) (fleet.Tags, error) {
+	out, err := a.ec2.DescribeLaunchTemplates(ctx, &ec2.DescribeLaunchTemplatesInput{LaunchTemplateIds: []string{id}})
+	if err != nil || len(out.LaunchTemplates) == 0 {
+		return nil, err
+	}
+	return tagsFrom(out.LaunchTemplates[0].Tags), nil
+}

@@ -34,7 +34,7 @@ func matchAny(patterns []string, text string) bool {
 }
 
 // AllowsRole reports whether the stack may pass a role to an instance.
-func (c Config) AllowsRole(arn string) bool { return matchAny(c.Allow.Roles, arn) }
+func (c Config) AllowsRole(arn string) bool { return matchAny(c.Roles(), arn) }
 
 // ImageOwners lists the values of IAM's ec2:Owner key that the stack accepts.
 func (c Config) ImageOwners(account string) []string {
@@ -53,15 +53,19 @@ func (c Config) AllowsImageOwner(ownerID, ownerAlias, account string) bool {
 // AllowsImageParameter reports whether the stack may read an SSM parameter,
 // given by name or ARN, with or without a version or label.
 func (c Config) AllowsImageParameter(name string) bool {
-	if _, path, isARN := strings.Cut(name, ":parameter/"); isARN {
-		name = path
-	}
-	name, _, _ = strings.Cut(name, ":")
 	// A parameter's ARN has one slash before the name, whether or not the name has.
-	name = strings.TrimPrefix(name, "/")
+	name = strings.TrimPrefix(parameterName(name), "/")
 	return slices.ContainsFunc(append([]string{PublicParameters}, c.Allow.ImageParameters...), func(pattern string) bool {
 		return Match(strings.TrimPrefix(pattern, "/"), name)
 	})
+}
+
+func parameterName(reference string) string {
+	if _, path, isARN := strings.Cut(reference, ":parameter/"); isARN {
+		reference = path
+	}
+	name, _, _ := strings.Cut(reference, ":")
+	return name
 }
 
 // AllowsLaunchTemplate reports whether the stack may use and change a template.
@@ -73,7 +77,7 @@ func (c Config) AllowsResourceGroup(arn string) bool {
 	if _, rest, isARN := strings.Cut(arn, ":group/"); isARN {
 		name, _, _ = strings.Cut(rest, "/") // newer ARNs end in an id
 	}
-	return matchAny(c.Allow.ResourceGroups, arn) || matchAny(c.Allow.ResourceGroups, name)
+	return matchAny(c.ResourceGroups(), arn) || matchAny(c.ResourceGroups(), name)
 }
 
 // AllowsDocument reports whether the stack may run an SSM document.

@@ -26,10 +26,14 @@ type Config struct {
 	// KMSKeyARN is a customer key for what the stack itself stores.
 	KMSKeyARN        string `yaml:"kmsKeyArn" json:"kmsKeyArn,omitempty"`
 	LogRetentionDays int    `yaml:"logRetentionDays" json:"logRetentionDays,omitempty"`
+	// Fleets are by name. Each is a stack of its own.
+	Fleets map[string]Fleet `yaml:"fleets" json:"-"`
 }
 
 // Allow names what the stack may use. Entries may hold IAM's wildcards.
 type Allow struct {
+	// Fleets are names of fleets, whose own launch template, role and resource group may be used.
+	Fleets []string `yaml:"fleets" json:"fleets,omitempty"`
 	// Roles are the ARNs of roles that may be passed to instances.
 	Roles []string `yaml:"roles" json:"roles,omitempty"`
 	// ImageOwners are account ids or owner aliases, besides the account and Amazon.
@@ -77,7 +81,7 @@ func Load(path string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	return c, c.validate(doc.Errorf)
+	return c.from(doc)
 }
 
 // Parse is Load for a file that is already in memory.
@@ -86,6 +90,14 @@ func Parse(name string, data []byte) (Config, error) {
 	doc, err := yamlfile.Decode(name, data, &c)
 	if err != nil {
 		return Config{}, err
+	}
+	return c.from(doc)
+}
+
+func (c Config) from(doc *yamlfile.Document) (Config, error) {
+	for name, fleet := range c.Fleets {
+		fleet.Source = doc
+		c.Fleets[name] = fleet
 	}
 	return c, c.validate(doc.Errorf)
 }

@@ -64,6 +64,7 @@ func (c Config) validate(errorf func(path, format string, args ...any) error) er
 		}
 	}
 
+	each("allow.fleets", c.Allow.Fleets, fleetsForm)
 	each("allow.roles", c.Allow.Roles, roleForm)
 	each("allow.imageOwners", c.Allow.ImageOwners, ownerForm)
 	each("allow.imageParameters", c.Allow.ImageParameters, parameterForm)
@@ -92,5 +93,8 @@ func (c Config) validate(errorf func(path, format string, args ...any) error) er
 	}
 	require(c.LogRetentionDays == 0 || slices.Contains(retentionDays, c.LogRetentionDays),
 		"logRetentionDays", "CloudWatch Logs accepts only %v", retentionDays)
+	for _, name := range sorted(c.Fleets) {
+		mistakes = append(mistakes, c.Fleets[name].Validate(name))
+	}
 	return errors.Join(mistakes...)
 }

@@ -25,6 +25,8 @@ type Lifecycle struct {
 	Beat      time.Time `json:"beat,omitzero"`
 	// DNS is the group's TagDNS.
 	DNS string `json:"dns,omitempty"`
+	// Addresses is the group's TagAddresses.
+	Addresses string `json:"addresses,omitempty"`
 	// Job is the health check or the drain.
 	Job *Job `json:"job,omitempty"`
 	// Failure does not keep the hook from ending.
@@ -59,7 +61,7 @@ func (l *Lifecycle) Plan(op *Operation, group Group, instance Instance, now time
 	} else {
 		documents = Documents{Ready: documents.Ready}
 	}
-	l.DNS = group.Tags[TagDNS]
+	l.DNS, l.Addresses = group.Tags[TagDNS], group.Tags[TagAddresses]
 	l.Job = &Job{
 		Operation: op.ID, Old: Spec{Instance: Instance{ID: l.Instance}}, Current: l.Instance, Route: route, Since: now,
 		Want: Build{Image: instance.Image, Type: instance.Type}, Options: Options{Member: true, Leaves: !l.Launching(), Documents: documents},

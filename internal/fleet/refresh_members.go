@@ -47,9 +47,11 @@ func (t *roll) collect() {
 }
 
 // endsHooks reports whether the refresh completes our hooks for the members
-// that it has already drained or checked. Where there is a DNS record to keep,
+// that it has already drained or checked. Where there is a DNS record or an address to keep,
 // that is left to the lifecycle state machine.
-func (t *roll) endsHooks() bool { return !t.seen.Group.Tags.Has(TagDNS) }
+func (t *roll) endsHooks() bool {
+	return !t.seen.Group.Tags.Has(TagDNS) && !t.seen.Group.Tags.Has(TagAddresses)
+}
 
 // seeOff ends the task of a member that is leaving, once no hook of ours holds it.
 func (t *roll) seeOff(id InstanceID, task *Task, member Member, listed bool) {

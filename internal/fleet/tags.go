@@ -16,6 +16,8 @@ const (
 	TagUndrain   = "macwarden:undrain"
 	TagReady     = "macwarden:ready"
 	TagDNS       = "macwarden:dns"
+	TagAddresses = "macwarden:addresses"
+	TagFleet     = "macwarden:fleet"
 	TagPool      = "macwarden:pool"
 	TagRelease   = "macwarden:release"
 	TagOperation = "macwarden:operation"
@@ -85,7 +87,7 @@ func (t Tags) without(drop func(key string) bool) Tags {
 func (t Tags) Mistakes() []string {
 	known := []string{
 		TagManaged, TagRelaunch, TagRefresh, TagDrain, TagUndrain, TagReady, TagDNS, TagPool, TagRelease,
-		TagOperation, TagRetired, TagParked, TagImage, TagMacOS, TagReplaces, TagDrained, TagMaxLifetime,
+		TagOperation, TagRetired, TagParked, TagImage, TagMacOS, TagReplaces, TagDrained, TagMaxLifetime, TagAddresses, TagFleet,
 	}
 	only := map[string]string{TagManaged: "true", TagRefresh: "auto", TagRelease: ReleaseIdle}
 	var mistakes []string

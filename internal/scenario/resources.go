@@ -175,6 +175,7 @@ type Group struct {
 	UserData      string   `yaml:"userData"`
 	Role          string   `yaml:"role"`
 	Licenses      []string `yaml:"licenses"`
+	TemplateTags  Tags     `yaml:"templateTags"`
 	// Hooks adds macwarden's lifecycle hooks, as Drain does.
 	Hooks bool `yaml:"hooks"`
 }

@@ -42,6 +42,8 @@ type Scenario struct {
 	Instances      []Instance      `yaml:"instances"`
 	Groups         []Group         `yaml:"groups"`
 	Documents      []Document      `yaml:"documents"`
+	// Addresses are the tags of Elastic IPs that nothing holds.
+	Addresses []Tags `yaml:"addresses"`
 	// Parameters are SSM parameters by name.
 	Parameters map[string]string `yaml:"parameters"`
 	// Alarms are the names of CloudWatch alarms, all OK at first.

@@ -40,7 +40,7 @@ func deploy(w *World) (*deployment, error) {
 	var err error
 	d.Stack, err = stack.Deploy(stack.Options{
 		Time: w.Time, Server: w.Server, Random: w.Random, Region: w.Scenario.Region(), Account: account.ID,
-		Config: allowingTheRest(w.Scenario.Config), Definition: definition, ColdStart: d.coldStart,
+		Config: allowingTheRest(w.Scenario.Config).Deployed(), Definition: definition, ColdStart: d.coldStart,
 		EventDelay: time.Duration(w.Scenario.Timings.Stale), DropEvents: w.Scenario.Faults.DropEvents, DuplicateEvents: w.Scenario.Faults.DuplicateEvents,
 		Inspect: w.Account.CheckForUserData, Announced: d.announced, History: w.run.options.History,
 	})

@@ -1,6 +1,10 @@
 package steps
 
-import "github.com/macwarden/macwarden/internal/fleet"
+import (
+	"context"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+)
 
 // The stack uses only what its configuration names, so that writing a tag or
 // starting an execution is not a way to run code. IAM enforces the same; these
@@ -31,4 +35,16 @@ func (s *Steps) allowResourceGroup(group string, needed bool) *fleet.Error {
 		return nil
 	}
 	return notAllowed("the host resource group", group, "resourceGroups")
+}
+
+func (s *Steps) allowTemplate(ctx context.Context, id string) error {
+	if !s.deployed() || s.Config.AllowsLaunchTemplate(id) {
+		return nil
+	}
+	if len(s.Config.Allow.Fleets) > 0 {
+		if tags, err := s.Cloud.TemplateTags(ctx, id); err != nil || s.Config.AllowsFleet(tags[fleet.TagFleet]) {
+			return err
+		}
+	}
+	return notAllowed("the launch template", id, "launchTemplates")
 }

@@ -16,7 +16,10 @@ func (s *Steps) lifecycle(ctx context.Context, op *fleet.Operation) (fleet.Decis
 	case fleet.PhaseCheck:
 		return s.checkLifecycle(ctx, op)
 	case fleet.PhaseDNS:
-		err := s.updateDNS(ctx, op)
+		err := s.shareAddresses(ctx, op)
+		if err == nil || definite(err) {
+			err = cmp.Or(s.updateDNS(ctx, op), err)
+		}
 		if definite(err) {
 			l.Failure, err = cmp.Or(l.Failure, cloud.Explain(err)), nil
 		}

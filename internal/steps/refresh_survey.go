@@ -37,6 +37,9 @@ func (s *Steps) PlanRefresh(ctx context.Context, op *fleet.Operation) (*fleet.Re
 	}
 	refresh, problem := fleet.PlanRefresh(op, target, survey, s.Clock.Now())
 	if problem == nil && !refresh.Idle() {
+		if err := s.allowTemplate(ctx, target.Source.Template); err != nil {
+			return nil, err
+		}
 		problem = s.allowRefresh(refresh, survey)
 	}
 	if problem != nil {
@@ -116,9 +119,6 @@ func (s *Steps) TargetOf(ctx context.Context, request fleet.RefreshRequest, grou
 
 func (s *Steps) allowRefresh(refresh *fleet.Refresh, survey fleet.GroupSurvey) *fleet.Error {
 	target := refresh.Target
-	if s.deployed() && !s.Config.AllowsLaunchTemplate(target.Source.Template) {
-		return notAllowed("the launch template", target.Source.Template, "launchTemplates")
-	}
 	problem := cmp.Or(s.allowImage(survey.Images[target.Image]), s.allowDocuments(fleet.DocumentsOf(survey.Group.Tags)),
 		s.allowResourceGroup(target.Source.Placement.ResourceGroup, refresh.MovesHosts()))
 	for _, id := range slices.Sorted(maps.Keys(refresh.Todo)) {

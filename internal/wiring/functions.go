@@ -61,7 +61,7 @@ var Functions = []Function{
 		Description: "The tasks of the lifecycle state machine",
 		Timeout:     5 * time.Minute,
 		MemoryMiB:   256,
-		Grants:      []Grant{keepRecords, announce, readFleet, startExecutions, completeHooks, runDocuments, nameMembers},
+		Grants:      []Grant{keepRecords, announce, readFleet, startExecutions, completeHooks, runDocuments, nameMembers, addressMembers},
 	},
 }
 

@@ -43,7 +43,7 @@ func (s Stack) parameterARN(name string) string {
 }
 
 func (s Stack) resourceGroupARNs() (arns []string) {
-	for _, entry := range s.Config.Allow.ResourceGroups {
+	for _, entry := range s.Config.ResourceGroups() {
 		if strings.HasPrefix(entry, "arn:") {
 			arns = append(arns, entry)
 		} else { // newer ARNs end in an id
@@ -55,6 +55,14 @@ func (s Stack) resourceGroupARNs() (arns []string) {
 
 func (s Stack) launchTemplateARNs() []string {
 	return each(s.Config.Allow.LaunchTemplates, func(id string) string { return s.ARN("ec2", "launch-template/"+id) })
+}
+
+// onFleetTemplates goes by a tag, which no function may write on a template.
+func (s Stack) onFleetTemplates(sid string, actions ...string) Statement {
+	if len(s.Config.Allow.Fleets) == 0 {
+		return Statement{}
+	}
+	return Statement{Sid: sid, Actions: actions, Resources: s.ec2("launch-template"), Conditions: when(StringLike, "aws:ResourceTag/"+config.FleetTag, s.Config.Allow.Fleets...)}
 }
 
 func (s Stack) licenseARNs() []string {
@@ -133,10 +141,11 @@ func launchInstances(s Stack) []Statement {
 				s.ec2("key-pair", "network-interface", "placement-group", "security-group", "snapshot", "subnet", "volume"),
 				s.licenseARNs(), s.launchTemplateARNs(), s.resourceGroupARNs()),
 		},
+		s.onFleetTemplates("LaunchWithFleetTemplates", "ec2:RunInstances"),
 		{
 			Sid:        "PassAllowedRoles",
 			Actions:    []string{"iam:PassRole"},
-			Resources:  s.Config.Allow.Roles,
+			Resources:  s.Config.Roles(),
 			Conditions: when(StringLike, "iam:PassedToService", "ec2.amazonaws.com", "ec2.amazonaws.com.cn"),
 		},
 	}

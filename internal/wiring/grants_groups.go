@@ -38,7 +38,8 @@ func changeGroups(s Stack) []Statement {
 }
 
 func changeTemplates(s Stack) []Statement {
-	return []Statement{{Sid: "ChangeAllowedTemplates", Actions: []string{"ec2:CreateLaunchTemplateVersion", "ec2:ModifyLaunchTemplate"}, Resources: s.launchTemplateARNs()}}
+	actions := []string{"ec2:CreateLaunchTemplateVersion", "ec2:ModifyLaunchTemplate"}
+	return []Statement{{Sid: "ChangeAllowedTemplates", Actions: actions, Resources: s.launchTemplateARNs()}, s.onFleetTemplates("ChangeFleetTemplates", actions...)}
 }
 
 // swapMembers is the part of changeInstances and changeAttachments that a swap needs.
@@ -92,4 +93,9 @@ func nameMembers(s Stack) []Statement {
 			Conditions: append(when(AllLike, "aws:TagKeys", "Name"), ifManaged...),
 		},
 	}
+}
+
+func addressMembers(s Stack) []Statement {
+	return []Statement{{Sid: "GiveManagedAddresses", Actions: []string{"ec2:AssociateAddress"}, Resources: s.ec2("elastic-ip", "instance"), Conditions: ifManaged},
+		{Sid: "GiveAddressesToInterfaces", Actions: []string{"ec2:AssociateAddress"}, Resources: s.ec2("network-interface")}}
 }

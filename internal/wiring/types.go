@@ -29,13 +29,14 @@ func (f Function) Placeholder() string {
 	return name.String() + "Function"
 }
 
-// FunctionNamed looks a function up in the table.
+// FunctionNamed looks a function up in the tables.
 func FunctionNamed(name string) (Function, bool) {
-	i := slices.IndexFunc(Functions, func(f Function) bool { return f.Name == name })
+	all := slices.Concat(Functions, FleetFunctions)
+	i := slices.IndexFunc(all, func(f Function) bool { return f.Name == name })
 	if i < 0 {
 		return Function{}, false
 	}
-	return Functions[i], true
+	return all[i], true
 }
 
 // A Machine is a state machine, defined by statemachines/<Name>.asl.json.

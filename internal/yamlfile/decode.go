@@ -15,7 +15,10 @@ import (
 // It is how the elements of a list get defaults other than zero.
 type Defaulter interface{ SetDefaults() }
 
-type decoder struct{ doc *Document }
+type decoder struct {
+	doc   *Document
+	shape func(path string) any
+}
 
 func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.Tag == "!!null" }
 
@@ -69,6 +72,11 @@ func (d decoder) value(node *yaml.Node, out reflect.Value, path string, line int
 	case reflect.Slice:
 		return d.list(node, out, path)
 	case reflect.Interface:
+		if d.shape != nil && d.shape(path) != nil {
+			shaped := reflect.ValueOf(d.shape(path))
+			out.Set(shaped)
+			return d.value(node, shaped.Elem(), path, line)
+		}
 		return d.locate(node, path, node.Decode(out.Addr().Interface()))
 	default:
 		if want := setScalar(node, out); want != "" {
@@ -105,6 +113,12 @@ func (d decoder) structure(node *yaml.Node, out reflect.Value, path string) erro
 		}
 		if err := d.value(e.value, field, join(path, e.key.Value), e.key.Line); err != nil {
 			return err
+		}
+	}
+	// This is how the CDK's types mark what they cannot do without.
+	for field, value := range out.Fields() {
+		if field.Tag.Get("field") == "required" && value.IsZero() {
+			return d.doc.errorAt(node.Line, path, "%s is missing", field.Tag.Get("yaml"))
 		}
 	}
 	return nil

@@ -19,11 +19,11 @@ func cdkSynth(t *testing.T, out string, args ...string) *exec.Cmd {
 }
 
 // wantPrograms checks that a cloud assembly holds a Lambda for each function.
-func wantPrograms(t *testing.T, assembly string) {
+func wantPrograms(t *testing.T, assembly string, want int) {
 	t.Helper()
 	programs, err := filepath.Glob(filepath.Join(assembly, "asset.*", "bootstrap"))
-	if err != nil || len(programs) != len(wiring.Functions) {
-		t.Fatalf("want %d programs, found %v, %v", len(wiring.Functions), programs, err)
+	if err != nil || len(programs) != want {
+		t.Fatalf("want %d programs, found %v, %v", want, programs, err)
 	}
 	for _, path := range programs {
 		file, err := elf.Open(path)
@@ -39,17 +39,75 @@ func wantPrograms(t *testing.T, assembly string) {
 	}
 }
 
-func TestCDKSynthesizesOfflineAndCfnLintAgrees(t *testing.T) {
-	for name, args := range map[string][]string{"no configuration": nil, "every key": {"--context", "config=examples/macwarden.yaml"}} {
-		t.Run(name, func(t *testing.T) {
-			assembly := t.TempDir()
-			succeed(t, cdkSynth(t, assembly, args...))
-			wantPrograms(t, assembly)
-			// W3005 is a DependsOn that a Ref already implies: the CDK writes those itself.
-			succeed(t, program(t, nowhere, tool(t, "cfn-lint/bin/python"), "-c", "import sys; from cfnlint.runner import main; sys.exit(main())",
-				"--ignore-checks", "W3005", "--template", filepath.Join(assembly, "macwarden.template.json")))
-		})
+// lint runs cfn-lint once, on every template in some cloud assemblies.
+func lint(t *testing.T, assemblies ...string) {
+	t.Helper()
+	// W3005 is a DependsOn that a Ref already implies: the CDK writes those itself.
+	args := []string{"-c", "import sys; from cfnlint.runner import main; sys.exit(main())", "--ignore-checks", "W3005", "--template"}
+	for _, assembly := range assemblies {
+		args = append(args, matching(t, filepath.Join(assembly, "*.template.json"))...)
 	}
+	succeed(t, program(t, nowhere, tool(t, "cfn-lint/bin/python"), args...))
+}
+
+func matching(t *testing.T, pattern string) []string {
+	t.Helper()
+	paths, err := filepath.Glob(pattern)
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("nothing matches %s: %v", pattern, err)
+	}
+	for i := range paths {
+		if paths[i], err = filepath.Abs(paths[i]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return paths
+}
+
+func exampleConfigurations(t *testing.T) []string {
+	return append(matching(t, repository+"/examples/macwarden.yaml"), matching(t, repository+"/examples/*/macwarden.yaml")...)
+}
+
+func TestEachExampleSynthesizesOfflineAndPassesCDKNagAndCfnLint(t *testing.T) {
+	t.Parallel() // It keeps a core busy while Terraform sleeps.
+	var assemblies []string
+	for _, example := range append([]string{""}, exampleConfigurations(t)...) {
+		assembly, args := t.TempDir(), []string{"--context", "nag=true"}
+		if example != "" {
+			args = append(args, "--context", "config="+example)
+		}
+		// The functions are the same for each, so they are linked once. A finding of cdk-nag's fails the synthesis.
+		if len(assemblies) > 0 {
+			if err := os.Rename(filepath.Join(assemblies[len(assemblies)-1], "macwarden-functions"), filepath.Join(assembly, "macwarden-functions")); err != nil {
+				t.Fatal(err)
+			}
+		}
+		succeed(t, cdkSynth(t, assembly, args...))
+		programs := len(wiring.Functions)
+		if len(matching(t, filepath.Join(assembly, "*.template.json"))) > 1 {
+			programs += len(wiring.FleetFunctions)
+		}
+		wantPrograms(t, assembly, programs)
+		assemblies = append(assemblies, assembly)
+	}
+	lint(t, assemblies...)
+}
+
+func TestTheSchemaAcceptsTheExamplesAndRefusesAMistake(t *testing.T) {
+	// YAML 1.1, which this library reads, would take the key "on" for true.
+	const script = `import json, sys, jsonschema, yaml
+del yaml.SafeLoader.yaml_implicit_resolvers["o"]
+for path in sys.argv[1:]: jsonschema.validate(yaml.safe_load(open(path)), json.load(open("macwarden.schema.json")))`
+	validate := func(paths ...string) *exec.Cmd {
+		return program(t, nowhere, tool(t, "moto/bin/python"), append([]string{"-c", script}, paths...)...)
+	}
+	succeed(t, validate(exampleConfigurations(t)...))
+	mistaken := filepath.Join(t.TempDir(), "macwarden.yaml")
+	if err := os.WriteFile(mistaken, []byte("fleets: {ci: {type: mac2.metal, network: {vpc: x}, mni: 1}}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	output, _ := validate(mistaken).CombinedOutput() // The message is what counts.
+	wantIn(t, string(output), "'mni' was unexpected")
 }
 
 func TestAMistakeInTheConfigurationStopsCDKWithItsLine(t *testing.T) {
@@ -63,29 +121,12 @@ func TestAMistakeInTheConfigurationStopsCDKWithItsLine(t *testing.T) {
 	}
 }
 
-func TestWardenCanBeUsedFromAnotherModule(t *testing.T) {
-	source, err := filepath.Abs(repository)
-	if err != nil {
-		t.Fatal(err)
-	}
-	module, assembly := t.TempDir(), t.TempDir()
-	for from, to := range map[string]string{"testdata/consumer/main.go": "main.go", repository + "/go.mod": "go.mod", repository + "/go.sum": "go.sum"} {
-		text, err := os.ReadFile(from)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(module, to), text, 0o600)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	const ours = "github.com/macwarden/macwarden"
-	for _, args := range [][]string{
-		{"mod", "edit", "-module", "example.com/consumer", "-require", ours + "@v0.0.0", "-replace", ours + "=" + source},
-		{"run", "."},
-	} {
-		command := program(t, nowhere, "go", args...)
-		command.Dir, command.Env = module, append(command.Env, "CDK_OUTDIR="+assembly)
-		succeed(t, command)
-	}
-	wantPrograms(t, assembly)
+func TestTheExampleInAnotherModuleSynthesizes(t *testing.T) {
+	assembly := t.TempDir()
+	synth := cdkSynth(t, assembly)
+	synth.Dir = filepath.Join(repository, "examples/ecs-service")
+	succeed(t, synth)
+	// A fleet of an ordinary type has no hosts to name at teardown.
+	wantPrograms(t, assembly, len(wiring.Functions)+1)
+	lint(t, assembly)
 }

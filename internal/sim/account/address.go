@@ -20,10 +20,16 @@ type address struct {
 	firstHolder   *instance
 }
 
-func (a *Account) addAddress(i *instance) {
-	e := &address{resource: a.newResource(addressKind, "", nil), ip: a.newPublicIP(), firstHolder: i}
+func (a *Account) allocateAddress(initial tags) *address {
+	e := &address{resource: a.newResource(addressKind, "", initial), ip: a.newPublicIP()}
 	a.addresses = append(a.addresses, e)
 	a.views.addresses.add(a, e.resource, e.view)
+	return e
+}
+
+func (a *Account) addAddress(i *instance) {
+	e := a.allocateAddress(nil)
+	e.firstHolder = i
 	a.associate(e, i.interfaces[0])
 }
 
@@ -35,6 +41,7 @@ func (a *Account) associate(e *address, n *networkInterface) {
 		previous.address = nil
 	}
 	if n.address != nil {
+		n.address.willChange()
 		n.address.attachedTo = nil
 	}
 	e.attachedTo, e.associationID, n.address = n, a.newID("eipassoc"), e

@@ -174,6 +174,9 @@ func (a *Account) Violations() []string {
 		}
 	}
 	for _, e := range a.addresses {
+		if e.firstHolder == nil {
+			continue
+		}
 		heir := a.audit.heir(e.firstHolder)
 		if heir != nil && (e.attachedTo == nil || e.attachedTo.instance != heir) {
 			a.violatef("The Elastic IP %s of %s is not on %s, which is in service.", e.ip, e.firstHolder.id, heir.id)

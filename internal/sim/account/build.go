@@ -28,6 +28,9 @@ func (a *Account) build(from *Copy) (err error) {
 	for _, given := range s.ResourceGroups {
 		a.addResourceGroup(given)
 	}
+	for _, given := range s.Addresses {
+		a.allocateAddress(given)
+	}
 	for _, given := range s.Hosts {
 		a.buildHost(given)
 	}

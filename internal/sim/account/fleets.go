@@ -75,7 +75,9 @@ func (a *Account) buildGroup(given scenario.Group) error {
 			pool = a.addResourceGroup(scenario.ResourceGroup{Name: given.Name + "-hosts", AutoAllocate: given.AutoAllocate, AutoRelease: given.AutoRelease})
 		}
 	}
-	g := a.addGroup(given, a.addTemplate(given.Name+"-template", a.templateDataFor(given, pool)))
+	template := a.addTemplate(given.Name+"-template", a.templateDataFor(given, pool))
+	maps.Copy(template.tags, given.TemplateTags)
+	g := a.addGroup(given, template)
 	for n := range given.Size + given.StandbyInstances + given.SpareHosts {
 		z := g.zones[int(n)%len(g.zones)]
 		var h *host

@@ -1,0 +1,72 @@
+// Package customresource holds the CloudFormation custom resources of a fleet.
+package customresource
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log"
+	"time"
+
+	"github.com/aws/aws-lambda-go/cfn"
+	"github.com/aws/aws-lambda-go/lambda"
+	"github.com/aws/aws-sdk-go-v2/config"
+
+	"github.com/macwarden/macwarden/internal/clock"
+	"github.com/macwarden/macwarden/internal/cloud"
+)
+
+// An Answer is what a resource tells CloudFormation.
+type Answer struct {
+	// ID is the resource's Ref. When an update changes it, the old one is deleted.
+	ID string
+	// Note appears in the stack's events.
+	Note string
+}
+
+// A Resource handles one request.
+type Resource[Properties any] func(context.Context, *cloud.Account, cfn.RequestType, Properties) (Answer, error)
+
+// Main runs a resource in Lambda. It always answers: CloudFormation would wait an hour for silence.
+func Main[Properties any](resource Resource[Properties]) {
+	lambda.Start(func(ctx context.Context, event cfn.Event) error {
+		answer, err := handle(ctx, resource, event)
+		response := cfn.NewResponse(&event)
+		response.Status, response.Reason, response.PhysicalResourceID = cfn.StatusSuccess, answer.Note, answer.ID
+		if err != nil {
+			response.Status, response.Reason = cfn.StatusFailed, cloud.Explain(err).Message
+		}
+		if err != nil || event.RequestType == cfn.RequestDelete {
+			response.PhysicalResourceID = event.PhysicalResourceID
+		}
+		if response.PhysicalResourceID == "" {
+			response.PhysicalResourceID = "not-created"
+		}
+		log.Printf("%s %s: %s", event.RequestType, response.Status, response.Reason)
+		// The whole response may have 4,096 bytes.
+		response.Reason = fmt.Sprintf("%.2000s", response.Reason)
+		return response.Send()
+	})
+}
+
+func handle[Properties any](ctx context.Context, resource Resource[Properties], event cfn.Event) (Answer, error) {
+	if deadline, limited := ctx.Deadline(); limited {
+		const timeToAnswer = 10 * time.Second
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-timeToAnswer))
+		defer cancel()
+	}
+	var properties Properties
+	text, err := json.Marshal(event.ResourceProperties)
+	if err == nil {
+		err = json.Unmarshal(text, &properties)
+	}
+	if err != nil {
+		return Answer{}, fmt.Errorf("the resource's properties cannot be read: %w", err)
+	}
+	settings, err := config.LoadDefaultConfig(ctx)
+	if err != nil {
+		return Answer{}, err
+	}
+	return resource(ctx, cloud.New(settings, clock.Real{}), event.RequestType, properties)
+}
