@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"testing"
@@ -63,7 +65,7 @@ func serveWeb(ts *testscript.TestScript, _ bool, _ []string) {
 func exits(ts *testscript.TestScript, _ bool, args []string) {
 	status := 0
 	if err := ts.Exec("macwarden", args[1:]...); err != nil {
-		failure, ok := err.(interface{ ExitCode() int }) //nolint:errorlint // Exec returns exec's own error.
+		failure, ok := errors.AsType[*exec.ExitError](err)
 		if !ok {
 			ts.Fatalf("%v", err)
 		}

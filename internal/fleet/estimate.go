@@ -43,12 +43,14 @@ func (r *Refresh) ExpectedEnd(timing Timing, now time.Time) time.Time {
 	if r.Aim().OnHost() {
 		extra = min(extra, r.Supply.Spare)
 	}
-	rounds := func(members, width int) time.Duration { return time.Duration((members + width - 1) / max(width, 1)) }
+	rounds := func(members, width int, each time.Duration) time.Duration {
+		return time.Duration((members+width-1)/max(width, 1)) * each
+	}
 	if r.Strategy == Swap {
-		return later(now, r.Progressed.Add(rounds(len(r.Todo), cmp.Or(room, extra))*usual.Swap))
+		return later(now, r.Progressed.Add(rounds(len(r.Todo), cmp.Or(room, extra), usual.Swap)))
 	}
 	cycle := usual.Terminate + usual.Scrub + timing.Settle.D() + usual.Boot
-	return later(now, r.Progressed.Add(max(usual.Boot, rounds(max(0, len(r.Todo)-extra), room+extra)*cycle)))
+	return later(now, r.Progressed.Add(max(usual.Boot, rounds(max(0, len(r.Todo)-extra), room+extra, cycle))))
 }
 
 // ExpectedEnd is when the job should be over if AWS takes its usual time.

@@ -221,7 +221,7 @@ func (t *roll) findSurplus(l *layout) {
 		z := l.zones[name]
 		candidates := slices.DeleteFunc(slices.Clone(z.staying), func(m Member) bool {
 			_, outdated := t.Todo[m.ID]
-			kept := t.Books.ownerProtects(m) && !(outdated && t.Request.Protected == PolicyRefresh) && !slices.Contains(t.Changed, m.ID)
+			kept := t.Books.ownerProtects(m) && (!outdated || t.Request.Protected != PolicyRefresh) && !slices.Contains(t.Changed, m.ID)
 			return t.Tasks[m.ID] != nil || !t.Known[m.ID] || kept
 		})
 		slices.SortStableFunc(candidates, func(a, b Member) int { return rank(a) - rank(b) })

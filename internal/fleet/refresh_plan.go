@@ -141,7 +141,8 @@ func (r *Refresh) aimAt(survey GroupSurvey, now time.Time, chosen func(Member, D
 		if !member.Present() || !listed || instance.State.Ending() || !chosen(member, drift) {
 			continue
 		}
-		outdated, root, why := Outdated{Urgent: r.Reversed}, survey.Roots[instance.Root.Volume], ""
+		var why string
+		outdated, root := Outdated{Urgent: r.Reversed}, survey.Roots[instance.Root.Volume]
 		if own := DocumentsOf(group.Tags, instance.Tags); own != DocumentsOf(group.Tags) {
 			outdated.Documents = own
 		}

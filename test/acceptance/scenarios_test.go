@@ -53,8 +53,9 @@ func TestScenarios(t *testing.T) {
 	for _, area := range []string{"relaunch", "events", "hosts", "refresh", "lifecycle"} {
 		eachScenario(t, area+"/*", seeds(t), checkScenario)
 	}
-	eachScenario(t, "facts/*", min(seeds(t), 5), checkScenario)
-	eachScenario(t, "cases/*/*", min(seeds(t), 3), checkScenario)
+	few := (seeds(t) + 6) / 7
+	eachScenario(t, "facts/*", few, checkScenario)
+	eachScenario(t, "cases/*/*", few, checkScenario)
 }
 
 // A comment "# says: TEXT" in a scenario is something that a person has to be told.
