@@ -59,7 +59,7 @@ func (f *Fleet) addTeardown(resourceGroup *string) {
 	if resourceGroup == nil {
 		return
 	}
-	properties := customresource.TeardownProperties{Fleet: f.name, ResourceGroup: *resourceGroup, Topic: *f.warden.Topic.TopicArn(), Owner: "user"}
+	properties := customresource.TeardownProperties{Fleet: f.name, ResourceGroup: *resourceGroup, Topic: *awscdk.Fn_ImportValue(new(topicExport)), Owner: "user"}
 	access := wiring.Stack{TopicARN: properties.Topic}
 	if key := f.warden.config.KMSKeyARN; key != "" {
 		access.Config.Allow.Keys = []string{key}

@@ -164,6 +164,7 @@ func (all fleets) checkOrder(t *testing.T) {
 		t.Errorf("the hosts could leave their resource group before the instances have gone: %v", group.DependsOn)
 	}
 	wantSame(t, "hooks that keep the Warden from being deleted", 2, strings.Count(all.of(t, "macs", groupType), `{"Fn::ImportValue":"macwarden-hook-handler"}`))
+	wantSame(t, "the Warden's exports, which must not depend on its fleets", 2, strings.Count(fmt.Sprint(all["test"]["Outputs"]), "Export:"))
 	if !strings.Contains(fmt.Sprint(all["test"]["Outputs"]), "Export:map[Name:macwarden-hook-handler]") {
 		t.Error("the Warden does not export what the hooks import")
 	}

@@ -93,7 +93,7 @@ func NewWarden(scope constructs.Construct, id string, props WardenProps) (*Warde
 	w.addRules()
 	w.addDashboard(w.addAlarms())
 	w.publishDescription()
-	w.exportHookHandler()
+	w.exportToFleets()
 	return w, nil
 }
 
@@ -131,14 +131,22 @@ func (w *Warden) publishDescription() {
 	w.afterStateMachines(parameter)
 }
 
-// hookHandlerExport is imported by each fleet's hooks, so that CloudFormation
-// refuses to delete the Warden while a fleet needs it.
-const hookHandlerExport = "macwarden-hook-handler"
+// What fleets import. The Warden exports both whether or not it has a fleet: it
+// is deployed first, and could not drop an export that a fleet still uses.
+const (
+	// hookHandlerExport is in each fleet's hooks, so that CloudFormation refuses
+	// to delete the Warden while a fleet needs it.
+	hookHandlerExport = "macwarden-hook-handler"
+	topicExport       = "macwarden-topic"
+)
 
-func (w *Warden) exportHookHandler() {
+func (w *Warden) exportToFleets() {
 	awscdk.NewCfnOutput(w.Construct, new("HookHandler"), &awscdk.CfnOutputProps{
 		ExportName: new(hookHandlerExport), Value: new(wiring.NamePrefix + fleet.MachineLifecycle),
 		Description: new("The state machine that answers the fleets' hooks"),
+	})
+	awscdk.NewCfnOutput(w.Construct, new("FleetTopic"), &awscdk.CfnOutputProps{
+		ExportName: new(topicExport), Value: w.Topic.TopicArn(), Description: new("Where a deleted fleet names the hosts that are still billed"),
 	})
 }
 

@@ -144,6 +144,8 @@ func Parse(data []byte) (*Plan, error) {
 		}
 	}
 	switch err := json.Unmarshal(data, &file); {
+	case len(bytes.TrimSpace(data)) == 0:
+		return nil, errors.New("the file is empty; " + howToMake)
 	case bytes.Contains(data[:min(len(data), 100)], []byte(`"@level"`)):
 		return nil, errors.New("this is the log of plan -json, not a plan; " + howToMake)
 	case err != nil:
@@ -179,7 +181,8 @@ const ManyRegions = "several Regions"
 
 func complaint(err error, data []byte) string {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Sprintf("line %d is not valid JSON", 1+bytes.Count(data[:min(int(syntax.Offset), len(data))], []byte("\n")))
+		read := data[:min(int(syntax.Offset), len(data))]
+		return fmt.Sprintf("line %d is not valid JSON at column %d", 1+bytes.Count(read, []byte("\n")), len(read)-bytes.LastIndexByte(read, '\n')-1)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
 		return mismatch.Field + " is not what a plan has there"

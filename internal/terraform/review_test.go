@@ -91,8 +91,8 @@ func TestWhatIsNotAPlanIsNamed(t *testing.T) {
 		`{"format_version":"1.0","values":{}}`:                        "may be a state",
 		`{"format_version":"2.0","planned_values":{}}`:                "upgrade macwarden",
 		`{"format_version":"1.2","planned_values":{},"errored":true}`: "the plan failed",
-		"{\n s3cret": "line 2 is not valid JSON",
-		"":           "terraform show -json",
+		"{\n s3cret": "line 2 is not valid JSON at column 2",
+		"":           "the file is empty",
 		planOf("", resource("aws_instance.mac", "update", mac, `"user_data":7`, "")): "aws_instance.mac: user_data is not",
 	} {
 		if _, err := terraform.Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cret") {

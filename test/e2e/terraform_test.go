@@ -122,3 +122,14 @@ func TestTerraformGetsOnlySubnetsThatOfferTheType(t *testing.T) {
 	want := awsCLI(t, w.macwarden.endpoint, "ec2", "describe-subnets", "--query", "Subnets[?AvailabilityZone=='us-east-1a'].SubnetId")
 	wantSame(t, "the subnets", []string{want}, decode[[]string](t, []byte(w.run("output -json subnet_ids"))))
 }
+
+// The simulator cannot create a group, so this one is made on moto.
+func TestTerraformsNativeRefreshAndSubnetsWithoutMacsAreFlagged(t *testing.T) {
+	w := newWorkspace(t, "plain/group")
+	w.macwarden.endpoint = startMoto(t)
+	w.run("apply -auto-approve -var key_name=old")
+	report, status := w.review("-var key_name=new")
+	wantIn(t, report, `"kind": "refresh"`)
+	wantIn(t, report, `"kind": "not-offered"`)
+	wantSame(t, "the exit status", 4, status)
+}
