@@ -21,7 +21,7 @@ func (a *app) opsResumeCommand() *cobra.Command {
 		Args:  arguments("one operation id", 1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
-			if err := cmp.Or(hosts.list().Validate(), fleet.Change{MaxNewHosts: hosts.maxNewHosts}.Validate(), flags.timing().Validate()); err != nil {
+			if err := cmp.Or(hosts.list().Validate(), fleet.Change{MaxNewHosts: hosts.maxNewHosts}.Validate(fleet.MaxNewHosts), flags.timing().Validate()); err != nil {
 				return err
 			}
 			s, op, err := a.findOperation(ctx, args[0])

@@ -15,6 +15,8 @@ const (
 	MaxHosts = 10_000
 	// MaxNewHosts is the most hosts that one command may allocate.
 	MaxNewHosts = 100
+	// MaxGroupHosts is that for a refresh, whose new type needs a host for each member.
+	MaxGroupHosts = 1000
 	// MaxUserData is EC2's limit, before base64.
 	MaxUserData = 16 << 10
 )
@@ -41,7 +43,7 @@ type Change struct {
 }
 
 // Validate checks the form of each field.
-func (c Change) Validate() error {
+func (c Change) Validate(mostHosts int) error {
 	if c.Image != "" {
 		if err := ValidateImage(c.Image); err != nil {
 			return err
@@ -55,8 +57,8 @@ func (c Change) Validate() error {
 	if err := oneOf("strategy", c.Strategy, Auto, Swap, Move, Surge, Replace); err != nil {
 		return err
 	}
-	if c.MaxNewHosts < 0 || c.MaxNewHosts > MaxNewHosts {
-		return Errorf(InvalidInput, "--max-new-hosts is %d: it must be from 0 to %d.", c.MaxNewHosts, MaxNewHosts)
+	if c.MaxNewHosts < 0 || c.MaxNewHosts > mostHosts {
+		return Errorf(InvalidInput, "--max-new-hosts is %d: it must be from 0 to %d.", c.MaxNewHosts, mostHosts)
 	}
 	return nil
 }
@@ -111,7 +113,7 @@ func (r RelaunchRequest) Validate() error {
 	if r.Instance == "" {
 		return Errorf(InvalidInput, `No instance is named: give {"instanceId":"i-…"}.`)
 	}
-	return firstError(r.Instance.Validate(), r.Change.Validate(), r.HostList.Validate())
+	return firstError(r.Instance.Validate(), r.Change.Validate(MaxNewHosts), r.HostList.Validate())
 }
 
 func firstError(errs ...error) error {

@@ -32,8 +32,9 @@ func main() {
 	sizes := pflag.IntSlice("macs", []int{1, 20, 200}, "the fleet sizes to race on")
 	seed := pflag.Uint64("seed", 1, "draws the scrub times; with 0, each takes 110 minutes")
 	parts := pflag.StringSlice("only", []string{"race", "latency", "cost", "scale", "plan"}, "the parts to run")
+	changes := pflag.StringArray("change", nil, `race on this change only: image, "image, no swap" or type; repeatable`)
 	pflag.Parse()
-	s, err := measure(context.Background(), *parts, *sizes, *seed)
+	s, err := measure(context.Background(), *parts, *sizes, *changes, *seed)
 	switch {
 	case err != nil:
 	case *asJSON:
@@ -52,10 +53,10 @@ func main() {
 	}
 }
 
-func measure(ctx context.Context, parts []string, sizes []int, seed uint64) (s sheet, err error) {
+func measure(ctx context.Context, parts []string, sizes []int, changes []string, seed uint64) (s sheet, err error) {
 	s = sheet{Simulated: true, Results: []bench.Result{}, Figures: []bench.Figure{}}
 	measures := map[string]func() ([]bench.Figure, error){
-		"race":    func() (_ []bench.Figure, err error) { s.Results, err = race(ctx, sizes, seed); return nil, err },
+		"race":    func() (_ []bench.Figure, err error) { s.Results, err = race(ctx, sizes, changes, seed); return nil, err },
 		"latency": func() ([]bench.Figure, error) { return bench.Latencies(ctx, 3) },
 		"cost":    func() ([]bench.Figure, error) { return bench.Costs(ctx) },
 		"scale":   func() ([]bench.Figure, error) { return bench.Scaling(ctx, 100) },
@@ -81,14 +82,19 @@ func measure(ctx context.Context, parts []string, sizes []int, seed uint64) (s s
 	return s, nil
 }
 
-func race(ctx context.Context, sizes []int, seed uint64) ([]bench.Result, error) {
+func race(ctx context.Context, sizes []int, changes []string, seed uint64) ([]bench.Result, error) {
 	var results []bench.Result
 	for _, macs := range sizes {
 		for _, w := range bench.Workloads(macs, seed) {
 			for _, c := range bench.Contenders {
-				results = append(results, bench.Result{Workload: w, Contender: c})
+				if len(changes) == 0 || slices.Contains(changes, string(w.Change)) {
+					results = append(results, bench.Result{Workload: w, Contender: c})
+				}
 			}
 		}
+	}
+	if len(results) == 0 {
+		return nil, fmt.Errorf("there is no workload with the change %q", changes)
 	}
 	failures, cores := make([]error, len(results)), make(chan struct{}, runtime.GOMAXPROCS(0))
 	var running sync.WaitGroup
