@@ -104,10 +104,10 @@ func (m *markup) capacity(c timeline.Chart) {
 
 func (m *markup) axis(length time.Duration) {
 	const mostTicks = 8
-	step := 24 * time.Hour * (length/(24*time.Hour*mostTicks) + 1)
-	for _, minutes := range []time.Duration{720, 360, 240, 120, 60, 30, 15, 10, 5, 2, 1} {
-		if length/(minutes*time.Minute) < mostTicks {
-			step = minutes * time.Minute
+	step := (length / mostTicks).Truncate(24*time.Hour) + 24*time.Hour
+	for _, minutes := range []int{720, 360, 240, 120, 60, 30, 15, 10, 5, 2, 1} {
+		if shorter := time.Duration(minutes) * time.Minute; length/shorter < mostTicks {
+			step = shorter
 		}
 	}
 	m.add(`<div class="row axis" aria-hidden="true"><div></div><div class="track">`)

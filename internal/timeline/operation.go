@@ -90,10 +90,12 @@ func (t *tracing) follow(entry fleet.Entry, at time.Duration) {
 	t.serving[id] = activity == Serving
 	t.scrub(lane, at)
 	t.begin(lane, at, activity, string(id))
-	if entry.Phase == fleet.PhaseStop {
+	switch entry.Phase {
+	case fleet.PhaseStop:
 		t.emptying[lane] = at + t.usual.Stop
-	} else if entry.Phase == fleet.PhaseTerminate {
+	case fleet.PhaseTerminate:
 		t.emptying[lane] = at + t.usual.Terminate
+	default:
 	}
 }
 

@@ -56,7 +56,10 @@ func main() {
 func measure(ctx context.Context, parts []string, sizes []int, changes []string, seed uint64) (s sheet, err error) {
 	s = sheet{Simulated: true, Results: []bench.Result{}, Figures: []bench.Figure{}}
 	measures := map[string]func() ([]bench.Figure, error){
-		"race":    func() (_ []bench.Figure, err error) { s.Results, err = race(ctx, sizes, changes, seed); return nil, err },
+		"race": func() (_ []bench.Figure, err error) {
+			s.Results, err = race(ctx, sizes, changes, seed)
+			return nil, err
+		},
 		"latency": func() ([]bench.Figure, error) { return bench.Latencies(ctx, 3) },
 		"cost":    func() ([]bench.Figure, error) { return bench.Costs(ctx) },
 		"scale":   func() ([]bench.Figure, error) { return bench.Scaling(ctx, 100) },
