@@ -3,6 +3,7 @@ package infra
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -50,6 +51,9 @@ func (f *Fleet) addGroup(template *templateRef, subnets *[]*string) {
 		f.Group.Node().AddDependency(f.Role)
 	}
 	suppress(f.Group, "AwsSolutions-AS3", "The Warden follows the group's events on EventBridge, and reports failures to its topic.")
+	if !slices.ContainsFunc(s.BlockDevices, func(d BlockDevice) bool { return d.Encrypted != nil && !*d.Encrypted }) {
+		suppress(f.Construct, "AwsSolutions-EC26", "A volume that does not say is encrypted as its image and the account's default are. The fleet cannot name an image's devices at synthesis.")
+	}
 	f.output("GroupName", "The fleet's Auto Scaling group", f.Group.Ref())
 }
 

@@ -14,6 +14,7 @@ var wildcardReasons = []struct{ finding, reason string }{
 	{`/^Action::(ec2|autoscaling):Describe\*$/`, "These only read. User data of instances that are not managed is denied by another statement."},
 	{`/^Resource::\*$/`, "Describe calls and SendTaskSuccess accept no resource, and the configuration may allow * on purpose."},
 	{`/^Resource::arn:.*:(ec2|autoscaling):/`, "The fleet's ids are not known at deployment. Instances, groups and hosts are limited by the macwarden:managed tag, images by owner, and the rest by account and Region."},
+	{`/^Resource::arn:.*:elasticloadbalancing:.*:targetgroup/`, "A swap takes a member out of its group's target groups, whose ARNs are not known at deployment."},
 	{`/^Resource::arn:.*:states:.*:execution:macwarden-/`, "Executions of this stack's own state machines, whose names are made at run time."},
 	{`/^Resource::arn:.*:license-manager:/`, "A relaunch keeps whichever licence configurations the instance had."},
 	{`/^Resource::arn:.*:resource-groups:/`, "Any resource group's settings may be read. Only those in the configuration may be changed; their ARNs can end in an id."},
@@ -43,5 +44,5 @@ func explainStateMachine(machine constructs.IConstruct) {
 }
 
 func suppress(construct constructs.IConstruct, rule, reason string) {
-	cdknag.NagSuppressions_AddResourceSuppressions(construct, &[]*cdknag.NagPackSuppression{{Id: &rule, Reason: &reason}}, nil)
+	cdknag.NagSuppressions_AddResourceSuppressions(construct, &[]*cdknag.NagPackSuppression{{Id: &rule, Reason: &reason}}, new(true))
 }
