@@ -43,7 +43,7 @@ type Fleet struct {
 	KeyName string `yaml:"keyName"`
 	// A file of user data, relative to the configuration. It is stored in the stack's template, so keep secrets out of it.
 	UserDataFile string `yaml:"userDataFile"`
-	// Volumes. One without a device is the root.
+	// Volumes, as changes to those of the image or beside them.
 	BlockDevices []BlockDevice `yaml:"blockDevices"`
 	// The instance metadata service.
 	Metadata Metadata `yaml:"metadata"`
@@ -133,7 +133,7 @@ type Role struct {
 
 // A BlockDevice is a volume. What it leaves out is the image's.
 type BlockDevice struct {
-	// The device's name. Default: /dev/sda1, a Mac's root.
+	// The device's name. Default: /dev/sda1, the root of a Mac; that of Amazon Linux is /dev/xvda.
 	Device string `yaml:"device"`
 	// The size in GiB. A root that is larger than the image's rules out swaps.
 	GiB *int `yaml:"gib"`
