@@ -62,7 +62,7 @@ func (c *fleetCheck) require(ok bool, path, format string, args ...any) {
 
 // form accepts what is left out, and a CDK token, whose value comes at deployment.
 func (c *fleetCheck) form(path, value string, f form) {
-	c.require(value == "" || strings.Contains(value, "${Token[") || f.pattern.MatchString(value), path, "expected %s, found %.80q", f.want, value)
+	c.require(value == "" || strings.Contains(value, "${Token[") || f.pattern().MatchString(value), path, "expected %s, found %.80q", f.want, value)
 }
 
 func (c *fleetCheck) forms(path string, values []string, f form) {
@@ -96,7 +96,7 @@ func (f Fleet) MaxSize() int {
 func (f Fleet) Validate(name string) error {
 	const most, day = 100_000, Duration(24 * time.Hour)
 	c := &fleetCheck{Fleet: f, name: name}
-	c.require(fleetNameForm.pattern.MatchString(name), "", "expected %s", fleetNameForm.want)
+	c.require(fleetNameForm.pattern().MatchString(name), "", "expected %s", fleetNameForm.want)
 	c.require(f.Type != "", "", "type is missing")
 	c.require(f.Image != "" || f.Template.ID != "", "", "image is missing")
 	c.require(f.Network.VPC != "", "network", "vpc is missing")
@@ -237,7 +237,7 @@ func (c *fleetCheck) refresh() {
 func (c *fleetCheck) hooks() {
 	for _, name := range sorted(c.Hooks) {
 		h, path := c.Hooks[name], "hooks."+name
-		c.require(hookNameForm.pattern.MatchString(name) && !strings.HasPrefix(name, "macwarden-"), path, "expected %s that does not begin with macwarden-", hookNameForm.want)
+		c.require(hookNameForm.pattern().MatchString(name) && !strings.HasPrefix(name, "macwarden-"), path, "expected %s that does not begin with macwarden-", hookNameForm.want)
 		c.require(h.On != "", path, "on is missing: launch or terminate")
 		c.oneOf(path+".on", h.On, "launch", "terminate")
 		c.oneOf(path+".default", h.Default, "continue", "abandon")

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"sync"
 )
 
 // retentionDays are the periods that CloudWatch Logs accepts.
@@ -13,12 +14,13 @@ var retentionDays = []int{1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 5
 
 // A form is what an entry must look like, and how to say so.
 type form struct {
-	pattern *regexp.Regexp
+	// pattern is compiled when it is first used, which in a Lambda is never.
+	pattern func() *regexp.Regexp
 	want    string
 }
 
 func newForm(pattern, want string) form {
-	return form{regexp.MustCompile(`^(?:` + pattern + `)$`), want}
+	return form{sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + pattern + `)$`) }), want}
 }
 
 var (
@@ -51,7 +53,7 @@ func (c Config) validate(errorf func(path, format string, args ...any) error) er
 		}
 	}
 	one := func(path, value string, f form) {
-		require(f.pattern.MatchString(value), path, "expected %s, found %.80q", f.want, value)
+		require(f.pattern().MatchString(value), path, "expected %s, found %.80q", f.want, value)
 	}
 	each := func(path string, values []string, f form) {
 		for i, value := range values {
