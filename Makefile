@@ -4,7 +4,7 @@
 TOOLS ?= .tools
 tools := $(abspath $(TOOLS))
 
-.PHONY: help bench build demo test lint test-e2e soak fuzz dist tools clean
+.PHONY: help bench bench-lambda build demo test lint test-e2e soak fuzz dist tools clean
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
 
@@ -45,6 +45,9 @@ soak: ## seeds 1 to 20, the largest fleets, a million faults, and the release bu
 
 bench: ## race the alternatives in a simulated account, and check the targets (BENCH_FLAGS=--json)
 	@$(offline) go run ./tools/bench $(BENCH_FLAGS)
+
+bench-lambda: $(lambda_rie) ## each Lambda's start-up against an empty one's, under AWS's emulator
+	@$(offline) MACWARDEN_TOOLS=$(tools) go test -tags e2e -run '^$$' -bench StartUp -benchtime 15x ./test/e2e
 
 FUZZTIME ?= 20s
 fuzz: ## fuzz each parser for FUZZTIME

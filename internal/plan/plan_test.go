@@ -103,8 +103,12 @@ func compareWithRuns(t *testing.T, engine scenario.Engine, atLeast int) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	cases, err := filepath.Glob("../../scenarios/*/*/*.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
 	compared := 0
-	for _, path := range paths {
+	for _, path := range append(paths, cases...) {
 		s, err := scenario.Load(path)
 		if err != nil {
 			t.Fatal(err)
@@ -161,7 +165,7 @@ func compareWithRun(t *testing.T, s *scenario.Scenario) {
 
 func TestThePlanForetellsTheRun(t *testing.T) {
 	t.Parallel()
-	compareWithRuns(t, scenario.Local, 8)
+	compareWithRuns(t, scenario.Local, 25)
 }
 
 func TestThePlanForetellsADeployedRunWithHooks(t *testing.T) {

@@ -10,5 +10,5 @@ import (
 
 func TestThePlanForetellsEachDeployedRun(t *testing.T) {
 	t.Parallel()
-	compareWithRuns(t, scenario.AWS, 2)
+	compareWithRuns(t, scenario.AWS, 4)
 }

@@ -3,7 +3,10 @@
 package e2e
 
 import (
+	"archive/zip"
+	"bytes"
 	"debug/elf"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,7 +39,20 @@ func wantPrograms(t *testing.T, assembly string, want int) {
 		if err := file.Close(); err != nil {
 			t.Error(err)
 		}
+		if size := zippedSize(t, path); size >= 10e6 {
+			t.Errorf("the zip of %s has %d bytes, and the target is under 10 MB", path, size)
+		}
 	}
+}
+
+func zippedSize(t *testing.T, path string) int {
+	t.Helper()
+	var zipped bytes.Buffer
+	archive := zip.NewWriter(&zipped)
+	if err := errors.Join(archive.AddFS(os.DirFS(filepath.Dir(path))), archive.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return zipped.Len()
 }
 
 // lint runs cfn-lint once, on every template in some cloud assemblies.

@@ -28,7 +28,7 @@ const (
 
 // tool finds a file that make test-e2e installed. A missing one fails the test:
 // a check that skips would look like a check that passed.
-func tool(t *testing.T, path string) string {
+func tool(t testing.TB, path string) string {
 	t.Helper()
 	folder := os.Getenv("MACWARDEN_TOOLS")
 	if _, err := os.Stat(filepath.Join(folder, path)); folder == "" || err != nil {
@@ -53,7 +53,7 @@ func TestMain(m *testing.M) {
 }
 
 // build compiles one of the repository's programs for this machine, once.
-func build(t *testing.T, pkg string) string {
+func build(t testing.TB, pkg string) string {
 	t.Helper()
 	built.Lock()
 	defer built.Unlock()
@@ -65,7 +65,7 @@ func build(t *testing.T, pkg string) string {
 }
 
 // program prepares a command that can reach endpoint, and has no real credentials.
-func program(t *testing.T, endpoint, name string, args ...string) *exec.Cmd {
+func program(t testing.TB, endpoint, name string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(t.Context(), 15*time.Minute)
 	t.Cleanup(cancel)
 	command := exec.CommandContext(ctx, name, args...)
@@ -82,7 +82,7 @@ func program(t *testing.T, endpoint, name string, args ...string) *exec.Cmd {
 }
 
 // succeed runs a command to its end and returns its standard output.
-func succeed(t *testing.T, command *exec.Cmd) []byte {
+func succeed(t testing.TB, command *exec.Cmd) []byte {
 	t.Helper()
 	var stderr bytes.Buffer
 	command.Stderr = &stderr
@@ -93,7 +93,7 @@ func succeed(t *testing.T, command *exec.Cmd) []byte {
 	return stdout
 }
 
-func decode[T any](t *testing.T, text []byte) (value T) {
+func decode[T any](t testing.TB, text []byte) (value T) {
 	t.Helper()
 	if err := json.Unmarshal(text, &value); err != nil {
 		t.Fatalf("%v in %.2000s", err, text)
@@ -101,7 +101,7 @@ func decode[T any](t *testing.T, text []byte) (value T) {
 	return value
 }
 
-func freeAddress(t *testing.T) string {
+func freeAddress(t testing.TB) string {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -113,7 +113,7 @@ func freeAddress(t *testing.T) string {
 
 // background starts a command that ends with the test, and returns a function
 // that reads its output so far. A test that fails shows that output.
-func background(t *testing.T, command *exec.Cmd) (output func() string) {
+func background(t testing.TB, command *exec.Cmd) (output func() string) {
 	t.Helper()
 	log, err := os.Create(filepath.Join(t.TempDir(), "output"))
 	if err != nil {
@@ -140,7 +140,7 @@ func background(t *testing.T, command *exec.Cmd) (output func() string) {
 }
 
 // serve is background for a server: it returns once address accepts connections.
-func serve(t *testing.T, address string, command *exec.Cmd) (output func() string) {
+func serve(t testing.TB, address string, command *exec.Cmd) (output func() string) {
 	t.Helper()
 	output = background(t, command)
 	eventually(t, command.Path+" to listen", func() bool {
@@ -150,7 +150,7 @@ func serve(t *testing.T, address string, command *exec.Cmd) (output func() strin
 	return output
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
+func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -160,12 +160,12 @@ func eventually(t *testing.T, what string, holds func() bool) {
 }
 
 // awsCLI runs the AWS CLI against endpoint and returns its answer as text.
-func awsCLI(t *testing.T, endpoint string, args ...string) string {
+func awsCLI(t testing.TB, endpoint string, args ...string) string {
 	t.Helper()
 	return strings.TrimSpace(string(succeed(t, program(t, endpoint, tool(t, "awscli/bin/aws"), append(args, "--output", "text")...))))
 }
 
-func wantIn(t *testing.T, text, want string) {
+func wantIn(t testing.TB, text, want string) {
 	t.Helper()
 	if !strings.Contains(text, want) {
 		t.Errorf("want %q in:\n%s", want, text)
