@@ -75,6 +75,7 @@ func runDocumented(t *testing.T, line string) {
 	if words := strings.Fields(line); slices.Contains([]string{"pause", "unpause", "hooks"}, words[0]) {
 		engine = "aws"
 	}
+	line = strings.Replace(line, " plan.json", " testdata/terraform-plan.json", 1)
 	command := playText(t, fmt.Sprintf(docsAccount, engine, line)).Commands[0]
 	if gated := command.Exit == 4 && strings.Contains(line, "--fail-on-downtime"); command.Exit != 0 && !gated {
 		t.Errorf("it exited with %d:\n%s", command.Exit, command.Stderr)
