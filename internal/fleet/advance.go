@@ -58,6 +58,11 @@ func (j *Job) Needs() Needs {
 // It is the only way in which any state machine changes an instance. With a
 // windDown reason it begins nothing new, and finishes what is in flight.
 func Advance(job *Job, seen Sight, timing Timing, windDown *Error, now time.Time) Decision {
+	// A member whose drain cannot be undone is in flight, and a cancel lets it finish.
+	inFlight := job.Member && job.Drained && job.Documents.Undrain == "" && windDown != nil && windDown.Code == Cancelled
+	if job.Undoes || inFlight {
+		windDown = nil
+	}
 	t := &turn{Job: job, seen: seen, timing: timing, windDown: windDown, now: now}
 	if instance, ok := t.current(); ok && instance.State.Up() && instance.Placement.Host != "" {
 		job.Host = instance.Placement.Host

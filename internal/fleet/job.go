@@ -153,6 +153,8 @@ type Options struct {
 	// Member is set for an instance of an Auto Scaling group, which does its
 	// own launching and terminating.
 	Member bool `json:"member,omitempty"`
+	// Undoes is set for a job that is part of a wind-down, and so is not called off by it.
+	Undoes bool `json:"undoes,omitempty"`
 	// Leaves is set for a member that goes whatever comes of the job.
 	Leaves bool `json:"leaves,omitempty"`
 	// TargetGroups are those that a member is out of while it is swapped.

@@ -246,11 +246,17 @@ func (o *Operation) Say(now time.Time, format string, args ...any) {
 
 // Warn says a sentence now, and again at the end.
 func (o *Operation) Warn(now time.Time, format string, args ...any) {
-	const most = 50
-	if text := fmt.Sprintf(format, args...); !slices.Contains(o.Warnings, text) && len(o.Warnings) < most {
-		o.Warnings = append(o.Warnings, text)
+	if text := fmt.Sprintf(format, args...); o.keepWarning(text) {
 		o.Say(now, "%s", text)
 	}
+}
+
+func (o *Operation) keepWarning(text string) (isNew bool) {
+	const most = 50
+	if isNew = !slices.Contains(o.Warnings, text) && len(o.Warnings) < most; isNew {
+		o.Warnings = append(o.Warnings, text)
+	}
+	return isNew
 }
 
 // LogSince returns the entries after the first n that were ever logged.

@@ -149,7 +149,10 @@ func (t *roll) layOut() *layout {
 		l.blocked = nil
 	}
 	l.share()
-	t.findSurplus(l)
+	// Once undoing has failed too, a member that will not drain is not tried for ever.
+	if t.Failure == nil {
+		t.findSurplus(l)
+	}
 	return l
 }
 

@@ -71,7 +71,7 @@ func (t *roll) seeOff(id InstanceID, task *Task, member Member, listed bool) {
 func (t *roll) judge(id InstanceID, task *Task) {
 	job, aimed := task.Job, task.Job.Aimed == t.Aim().Image
 	for _, warning := range job.Warnings {
-		t.op.Warn(t.now, "%s", warning)
+		t.op.keepWarning(warning)
 	}
 	reason := cmp.Or(job.Cause, job.Failure)
 	switch {
@@ -162,7 +162,7 @@ func (t *roll) newJob(id InstanceID, documents Documents, route ...Phase) *Job {
 	}
 	return &Job{
 		Operation: t.op.ID, Old: Spec{Instance: Instance{ID: id}}, Current: id, Route: route, Since: t.now, Began: t.now,
-		Attempts: t.op.Logged * 100, Want: Build{Image: t.Aim().Image, Type: t.Aim().Type}, Options: Options{Member: true, Documents: documents},
+		Attempts: t.op.Logged * 100, Want: Build{Image: t.Aim().Image, Type: t.Aim().Type}, Options: Options{Member: true, Undoes: t.op.Halt() != nil, Documents: documents},
 	}
 }
 
