@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/macwarden/macwarden/internal/cli"
 )
 
 func TestAMillionFaults(t *testing.T) {
@@ -51,7 +53,10 @@ func TestAMillionFaults(t *testing.T) {
 
 func TestADeployedRefreshOf500MacsStaysWithinTheLimitsOfAnExecution(t *testing.T) { // W1
 	t.Parallel()
-	result := playText(t, `name: five-hundred
+	options := cli.SimOptions(1)
+	// Days of describing 500 Macs are mostly XML, on which no limit of an execution depends.
+	options.Quick = true
+	result := play(t, parse(t, `name: five-hundred
 engine: aws
 `+twoImages+`groups: [{name: ci, image: `+oldImage+`, size: 500, rootGiB: 300, tags: {"macwarden:managed": "true"}}]
 steps: [{at: 0m, run: refresh ci --image `+newImage+` --min-healthy 96 --detach}]
@@ -61,6 +66,6 @@ expect:
   minInService: 480
   onImage.`+newImage+`: 500
   stack.largestHistory: {max: 18000}
-  stack.largestPayload: {max: 16384}`)
+  stack.largestPayload: {max: 16384}`), options)
 	t.Logf("%.0f minutes, %d executions, at most %d events and %d bytes", result.Minutes, result.Stack.Executions, result.Stack.LargestHistory, result.Stack.LargestPayload)
 }
