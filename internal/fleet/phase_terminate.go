@@ -37,7 +37,11 @@ func (t *turn) terminate() Decision {
 		return t.suspend(t.windDown)
 	case leaving.State.Ending():
 		return t.retireRoot(t.poll())
-	case !listed || t.recently(markTerminate):
+	case t.Unasked && listed && t.Leaving == t.Old.ID && t.elapsed() > 2*staleFor:
+		// A recovery only follows a termination; it never makes one.
+		t.Progress = Progress{}
+		return t.fail(Errorf(Cancelled, "%s is %s after all, so it is not relaunched.", t.Leaving, leaving.State))
+	case !listed || t.recently(markTerminate), t.Unasked && t.Leaving == t.Old.ID:
 		return t.lookSoon()
 	}
 	if decision, pending := t.secure(leaving); pending {
@@ -84,10 +88,18 @@ func (t *turn) secure(leaving Instance) (decision Decision, pending bool) {
 	if t.Strategy == Surge && t.Leaving != t.Old.ID {
 		return Decision{}, false
 	}
+	if t.recently("flag refused") {
+		return t.lookSoon(), true
+	}
 	if t.Leaving == t.Old.ID {
 		t.noteLateAttachments(leaving)
 	}
 	refused := func(refusal *Refusal) {
+		// The read may be from before somebody else's termination (I3).
+		if refusal.Kind == NotYet && t.elapsed() < flagPatience {
+			t.mark("flag refused")
+			return
+		}
 		t.suspend(refusal.Failure(Failed, "The volumes and interfaces of "+string(t.Leaving)+" could not be set to outlive it"))
 	}
 	var doomed []Attachment
