@@ -105,18 +105,24 @@ func (a *Account) findTaggable(ids []string) ([]*resource, error) {
 	return found, nil
 }
 
-func (a *Account) createTags(call *wire.Call, in *ec2.CreateTagsInput) (*ec2.CreateTagsOutput, error) {
-	added, err := settable(in.Tags)
+// admitTagging checks a request to set or remove tags: the tags, the resources, then the caller's permission.
+func (a *Account) admitTagging(call *wire.Call, ids []string, list []types.Tag) ([]*resource, tags, error) {
+	named, err := settable(list)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	targets, err := a.findTaggable(in.Resources)
+	targets, err := a.findTaggable(ids)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	access := on(targets...)
-	access.RequestTags = added
-	if err := call.Authorize(access); err != nil {
+	access.RequestTags = named
+	return targets, named, call.Authorize(access)
+}
+
+func (a *Account) createTags(call *wire.Call, in *ec2.CreateTagsInput) (*ec2.CreateTagsOutput, error) {
+	targets, added, err := a.admitTagging(call, in.Resources, in.Tags)
+	if err != nil {
 		return nil, err
 	}
 	for _, r := range targets {
@@ -131,17 +137,8 @@ func (a *Account) createTags(call *wire.Call, in *ec2.CreateTagsInput) (*ec2.Cre
 }
 
 func (a *Account) deleteTags(call *wire.Call, in *ec2.DeleteTagsInput) (*ec2.DeleteTagsOutput, error) {
-	named, err := settable(in.Tags)
+	targets, _, err := a.admitTagging(call, in.Resources, in.Tags)
 	if err != nil {
-		return nil, err
-	}
-	targets, err := a.findTaggable(in.Resources)
-	if err != nil {
-		return nil, err
-	}
-	access := on(targets...)
-	access.RequestTags = named
-	if err := call.Authorize(access); err != nil {
 		return nil, err
 	}
 	for _, r := range targets {
