@@ -37,7 +37,7 @@ func (a *Account) TemplateVersion(ctx context.Context, ref fleet.TemplateRef) (f
 	data := *v.LaunchTemplateData
 	version := fleet.TemplateVersion{
 		Template: ref.ID, Number: aws.ToInt64(v.VersionNumber), Ours: strings.HasPrefix(aws.ToString(v.VersionDescription), ourVersion),
-		Image: aws.ToString(data.ImageId), Type: string(data.InstanceType),
+		Image: aws.ToString(data.ImageId), Type: string(data.InstanceType), AnyType: data.InstanceRequirements != nil,
 	}
 	if p := data.Placement; p != nil {
 		version.Placement = fleet.Placement{Tenancy: string(p.Tenancy), Host: fleet.HostID(aws.ToString(p.HostId)), ResourceGroup: aws.ToString(p.HostResourceGroupArn)}

@@ -135,6 +135,8 @@ type TemplateVersion struct {
 	// Image is an id, or ParameterPrefix and the name of a parameter.
 	Image string `json:"image"`
 	Type  string `json:"type,omitempty"`
+	// AnyType is set if it has instance requirements in place of a type.
+	AnyType bool `json:"anyType,omitempty"`
 	// Rest is a digest of every other field.
 	Rest      string    `json:"rest"`
 	Placement Placement `json:"placement,omitzero"`
@@ -177,6 +179,11 @@ func (s Setup) Hosts(group Group, members []HostID) HostChoice {
 	return choice
 }
 
+// takes reports whether the group, on this setup, may launch a type.
+func (s Setup) takes(group Group, instanceType string) bool {
+	return instanceType == s.Type || group.AnyType || s.Source.AnyType || slices.Contains(group.Types, instanceType)
+}
+
 // A Drift is how a member differs from a setup.
 type Drift int
 
@@ -192,8 +199,7 @@ const (
 // version no longer exists.
 func (s Setup) Drift(group Group, instance Instance, launchedFrom TemplateVersion) Drift {
 	switch {
-	case launchedFrom.Rest != s.Source.Rest,
-		instance.Type != s.Type && !group.AnyType && !slices.Contains(group.Types, instance.Type):
+	case launchedFrom.Rest != s.Source.Rest, !s.takes(group, instance.Type):
 		return OtherDrift
 	case instance.Image != s.Image:
 		return ImageDrift

@@ -224,7 +224,11 @@ func (r *Refresh) standing() string {
 		return fmt.Sprintf("%s launches %s, and has %d of %s left to change. To go on: macwarden refresh %s",
 			group, r.Target.Image, len(r.Todo), Count(r.Total, "instance"), ShellWord(r.Request.Group))
 	}
-	return fmt.Sprintf("%s is on %s as %s: %d swapped, %d launched, %d terminated.", group, r.Target.Image, r.Target.Type, r.Tally.Swapped, r.Tally.Launched, r.Tally.Terminated)
+	setup := string(r.Target.Image)
+	if r.Target.Type != "" {
+		setup += " as " + r.Target.Type
+	}
+	return fmt.Sprintf("%s is on %s: %d swapped, %d launched, %d terminated.", group, setup, r.Tally.Swapped, r.Tally.Launched, r.Tally.Terminated)
 }
 
 func (r *Refresh) verdict(op *Operation) *Error {

@@ -143,7 +143,7 @@ func (t *roll) greet() {
 			job.Aimed = aim.Image
 		case t.Reversed && member.Template == pinned(t.Target.Source.Template, t.Target.Version):
 			job.Aimed = t.Target.Image
-		case !t.Reversed && len(t.Request.Instances) == 0 && (instance.Image != aim.Image || instance.Type != aim.Type && len(t.seen.Group.Types) == 0 && !t.seen.Group.AnyType):
+		case !t.Reversed && len(t.Request.Instances) == 0 && (instance.Image != aim.Image || !aim.takes(t.seen.Group, instance.Type)):
 			// It was launched just before the group was given the target.
 			t.Todo[member.ID], t.Known[member.ID] = Outdated{}, true
 			t.Total++

@@ -218,7 +218,7 @@ func backOf(r *Refresh, survey GroupSurvey) *Setup {
 			source = own
 		}
 		setup := Setup{Source: source, Image: instance.Image, Type: instance.Type, Follows: source.Indirect()}
-		if source.Image == string(setup.Image) && (source.Type == setup.Type || len(survey.Group.Types) > 0 || survey.Group.AnyType) {
+		if source.Image == string(setup.Image) && (source.Type == setup.Type || len(survey.Group.Types) > 0 || survey.Group.AnyType || source.AnyType) {
 			setup.Version = source.Number
 		}
 		votes[setup.Fingerprint()]++

@@ -164,7 +164,7 @@ type Group struct {
 	Zones []string `yaml:"zones"`
 	// Version is "$Latest", "$Default" or "1".
 	Version string `yaml:"version"`
-	// Source is "template", "mixed", "weighted" or "launch-configuration".
+	// Source is "template", "mixed", "weighted", "requirements" or "launch-configuration".
 	Source string `yaml:"source"`
 	// ResourceGroup names a host resource group to use instead of one of its own.
 	ResourceGroup string `yaml:"resourceGroup"`

@@ -152,7 +152,8 @@ func (v *validator) groups() {
 		v.bootsFrom(at, group.Image, group.Type, &group.RootGiB)
 		v.groupSize(at, group)
 		v.oneOf(at+"version", group.Version, "$Latest", "$Default", "1")
-		v.oneOf(at+"source", group.Source, "template", "mixed", "weighted", "launch-configuration")
+		v.oneOf(at+"source", group.Source, "template", "mixed", "weighted", "requirements", "launch-configuration")
+		v.require(group.Source != "requirements" || !IsMac(group.Type), at+"source", "a Mac is never chosen by instance requirements")
 		if len(group.Zones) == 0 {
 			group.Zones = []string{v.Zones[0].Name}
 		}

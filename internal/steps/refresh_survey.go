@@ -110,6 +110,8 @@ func (s *Steps) TargetOf(ctx context.Context, request fleet.RefreshRequest, grou
 		return fleet.Setup{}, err
 	case source.Number == 0:
 		return fleet.Setup{}, fleet.Errorf(fleet.NotFound, "The launch template %s has no version %s.", ref.ID, ref.Version)
+	case source.AnyType && request.Type != "":
+		return fleet.Setup{}, fleet.Errorf(fleet.InvalidInput, "The group %q takes its types from the instance requirements of %s. Change them there, and refresh without --type.", group.Name, ref.ID)
 	case source.Image == "" && request.Image == "":
 		return fleet.Setup{}, fleet.Errorf(fleet.InvalidInput, "Version %d of %s names no image. Name one with --image.", source.Number, ref.ID)
 	}

@@ -77,6 +77,7 @@ func (a *Account) buildGroup(given scenario.Group) error {
 	}
 	template := a.addTemplate(given.Name+"-template", a.templateDataFor(given, pool))
 	maps.Copy(template.tags, given.TemplateTags)
+	template.matching = given.Type
 	g := a.addGroup(given, template)
 	for n := range given.Size + given.StandbyInstances + given.SpareHosts {
 		z := g.zones[int(n)%len(g.zones)]
@@ -111,6 +112,11 @@ func (a *Account) templateDataFor(given scenario.Group, pool *resourceGroup) typ
 		ImageId: &given.Image, InstanceType: types.InstanceType(given.Type), SecurityGroupIds: []string{SecurityGroup},
 		UserData:        optional(base64.StdEncoding.EncodeToString([]byte(given.UserData))),
 		MetadataOptions: &types.LaunchTemplateInstanceMetadataOptionsRequest{HttpTokens: types.LaunchTemplateHttpTokensStateRequired},
+	}
+	if given.Source == "requirements" {
+		data.InstanceType, data.InstanceRequirements = "", &types.InstanceRequirementsRequest{
+			VCpuCount: &types.VCpuCountRangeRequest{Min: new(vCPUs(given.Type))}, MemoryMiB: &types.MemoryMiBRequest{Min: new(int32(1024))},
+		}
 	}
 	if scenario.IsMac(given.Type) {
 		data.Placement = &types.LaunchTemplatePlacementRequest{Tenancy: types.TenancyHost}
@@ -169,6 +175,8 @@ func sourceFor(given scenario.Group, t *template) source {
 	switch given.Source {
 	case "launch-configuration":
 		s.launchConfiguration, t.gone = given.Name, true
+	case "requirements":
+		s.mixed = true
 	case "weighted":
 		override.WeightedCapacity = new("1")
 		fallthrough

@@ -73,6 +73,7 @@ func (l *loader) loadMember(g *group, described astypes.Instance) {
 	own := tagsLike(i.tags.list())
 	m := l.admit(g, i, l.sourceLike(described.LaunchTemplate, described.LaunchConfigurationName))
 	i.tags, m.source.mixed, m.source.overrides = own, g.source.mixed, g.source.overrides
+	g.source.template.matching = cmp.Or(g.source.template.matching, m.instanceType)
 	m.protected, m.unhealthy = aws.ToBool(described.ProtectedFromScaleIn), strings.EqualFold(aws.ToString(described.HealthStatus), "Unhealthy")
 	m.ownerProtects, m.state = m.protected, astypes.LifecycleStateStandby
 	if !strings.Contains(string(described.LifecycleState), "Standby") {
@@ -133,6 +134,9 @@ func (l *loader) loadTemplates() error {
 func (l *loader) essentials(described types.ResponseLaunchTemplateData) (types.RequestLaunchTemplateData, error) {
 	data := types.RequestLaunchTemplateData{ImageId: described.ImageId, InstanceType: described.InstanceType}
 	l.knowType(string(data.InstanceType))
+	if described.InstanceRequirements != nil {
+		data.InstanceRequirements = &types.InstanceRequirementsRequest{}
+	}
 	if at := described.Placement; at != nil {
 		data.Placement = &types.LaunchTemplatePlacementRequest{Tenancy: at.Tenancy, HostId: at.HostId, HostResourceGroupArn: at.HostResourceGroupArn}
 	}

@@ -64,6 +64,9 @@ func (s source) override() astypes.LaunchTemplateOverrides {
 func (s source) request(z *zone) *ec2.RunInstancesInput {
 	request := convert[ec2.RunInstancesInput](s.current().data)
 	request.InstanceType = cmp.Or(types.InstanceType(aws.ToString(s.override().InstanceType)), request.InstanceType)
+	if s.mixed && (s.override().InstanceRequirements != nil || s.current().data.InstanceRequirements != nil) {
+		request.InstanceType = types.InstanceType(s.template.matching)
+	}
 	request.ImageId = cmp.Or(s.override().ImageId, request.ImageId)
 	if len(request.NetworkInterfaces) == 0 {
 		request.SubnetId = &z.subnet.id
@@ -97,6 +100,9 @@ func (a *Account) readSource(g *group, given astypes.DesiredConfiguration) (sour
 	}
 	if next.version = valueOr(named.Version, "$Default"); next.current() == nil {
 		return next, validationError("The specified launch template version %s does not exist.", next.version)
+	}
+	if data := next.current().data; data.InstanceRequirements != nil && data.InstanceType != "" {
+		return next, validationError("A launch template may have InstanceRequirements or an InstanceType, not both.")
 	}
 	if _, err := a.planLaunch(next.request(g.zones[0]), outsider); err != nil {
 		return next, validationError("You must use a valid fully-formed launch template. %v", err)

@@ -23,6 +23,8 @@ type template struct {
 	versions       []*templateVersion
 	lastNumber     int64
 	defaultVersion int64
+	// matching is the type that instance requirements come to. Attributes and prices are not modelled.
+	matching string
 }
 
 type templateVersion struct {
