@@ -2,17 +2,20 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/report"
 	"github.com/macwarden/macwarden/internal/store"
 )
 
 func (a *app) waitCommand() *cobra.Command {
 	var (
-		flags   operationFlags
-		request fleet.WaitRequest
+		flags         operationFlags
+		unlessRunning bool
+		request       fleet.WaitRequest
 	)
 	command := &cobra.Command{
 		Use:     "wait HOST…",
@@ -31,6 +34,11 @@ func (a *app) waitCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if unlessRunning {
+				if answered, err := a.answerIfRunning(command.Context(), s, request.HostIDs); answered || err != nil {
+					return err
+				}
+			}
 			return a.conclude(a.operate(command.Context(), s, draft, &flags, func(ctx context.Context, s *session, _ *fleet.Operation) error {
 				// An endpoint or credentials that do not work fail now, rather than pause the wait.
 				_, err := s.ViewHosts(ctx, 0)
@@ -40,5 +48,28 @@ func (a *app) waitCommand() *cobra.Command {
 	}
 	flags.addWaits(command.Flags())
 	command.Flags().BoolVar(&request.Any, "any", false, "return once one of them is ready")
+	command.Flags().BoolVar(&unlessRunning, "unless-running", false, "return at once if an instance is running on each of them")
 	return command
+}
+
+// answerIfRunning reports the hosts if each has an instance that is staying, so that no launch is due.
+func (a *app) answerIfRunning(ctx context.Context, s *session, ids []fleet.HostID) (answered bool, err error) {
+	hosts, err := s.ViewHosts(ctx, 0)
+	if err != nil {
+		return false, err
+	}
+	var found struct {
+		Hosts []fleet.HostStatus `json:"hosts"`
+	}
+	for _, id := range ids {
+		host, _ := hosts.Find(id)
+		instances, err := s.Cloud.Instances(ctx, host.Instances...)
+		if err != nil || !slices.ContainsFunc(host.Instances, func(id fleet.InstanceID) bool { return instances[id].State.Up() }) {
+			return false, err
+		}
+		found.Hosts = append(found.Hosts, host.Status())
+	}
+	return true, answer(a, found, func(screen report.Screen) {
+		screen.Say(report.Plain, "An instance is running on %s, so there is nothing to wait for.", fleet.List(ids))
+	})
 }

@@ -107,7 +107,7 @@ func (p *Plan) replacedOnItsHost(c change[instance]) (Finding, bool) {
 		Address: c.Address, Kind: Scrub, Downtime: true,
 		Problem: fmt.Sprintf("Terminating %s has %s scrubbed for up to %s. The new instance is launched at once, and will fail with InvalidHostState or InsufficientCapacityOnHost",
 			c.Before.ID, c.Before.Host, scrubTime(c.Before.Type)),
-		Alternative: "For a new AMI, the swap module keeps the instance and needs no scrub. Otherwise make it depend on a gate module, and replace the gate with it.",
+		Alternative: "For a new AMI, the swap module keeps the instance and needs no scrub. Otherwise make it depend on a gate module, and replace the gate with it or set its every_apply.",
 	}
 	switch {
 	case c.actions[0] == "create" && c.After.Host == "":

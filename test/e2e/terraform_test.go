@@ -101,6 +101,22 @@ func TestTerraformsGateWaitsOutTheScrub(t *testing.T) {
 	w.run("plan -detailed-exitcode -var ami=" + newImage)
 }
 
+func TestAGateThatRunsInEveryApplyNeedsOnlyTheInstanceNamed(t *testing.T) {
+	w := newWorkspace(t, "gate")
+	const settings = " -var every_apply=true -var ami=" + oldImage
+	w.run("apply -auto-approve" + settings)
+	first := w.live("InstanceId")
+	wantIn(t, w.run("apply -auto-approve"+settings), "nothing to wait for")
+	wantSame(t, "the instance after an apply that changes nothing", first, w.live("InstanceId"))
+
+	report, _ := w.review("-replace=aws_instance.mac" + settings)
+	wantIn(t, report, `"kind": "gated"`)
+	wantIn(t, w.run("apply saved"), "scrubbing")
+	if second := w.live("InstanceId"); second == first || second == "" {
+		t.Errorf("want a successor of %s, got %q", first, second)
+	}
+}
+
 func TestTerraformsSwapKeepsTheInstanceAndLeavesAnEmptyPlan(t *testing.T) {
 	w := newWorkspace(t, "swap")
 	w.run("apply -auto-approve -var ami=" + oldImage)

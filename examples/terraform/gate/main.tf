@@ -2,6 +2,8 @@
 # To replace it with nothing changed:
 #
 #   tofu apply -replace=aws_instance.mac -replace=module.gate.terraform_data.wait
+#
+# With every_apply, -replace=aws_instance.mac is enough.
 
 terraform {
   required_providers {
@@ -22,6 +24,11 @@ variable "instance_type" {
   default = "mac2.metal"
 }
 
+variable "every_apply" {
+  type    = bool
+  default = false
+}
+
 variable "poll" {
   type    = string
   default = "15s"
@@ -33,11 +40,12 @@ variable "settle" {
 }
 
 module "gate" {
-  source   = "../modules/gate"
-  host_id  = var.host_id
-  triggers = [var.ami]
-  poll     = var.poll
-  settle   = var.settle
+  source      = "../modules/gate"
+  host_id     = var.host_id
+  triggers    = [var.ami]
+  every_apply = var.every_apply
+  poll        = var.poll
+  settle      = var.settle
 }
 
 resource "aws_instance" "mac" {

@@ -20,6 +20,12 @@ variable "adopt" {
   default     = false
 }
 
+variable "every_apply" {
+  description = "Run in each apply, so that a -replace of the instance alone waits too. No plan is then empty."
+  type        = bool
+  default     = false
+}
+
 variable "timeout" {
   description = "How long to wait for the host."
   type        = string
@@ -47,11 +53,14 @@ variable "environment" {
 resource "terraform_data" "wait" {
   # By this, macwarden plan terraform knows that the host is waited for.
   input            = { macwarden_gate = var.host_id }
-  triggers_replace = [var.host_id, var.triggers]
+  triggers_replace = [var.host_id, var.triggers, var.every_apply ? timestamp() : ""]
 
   provisioner "local-exec" {
     # With the command as its own interpreter, no value passes through a shell.
-    interpreter = var.adopt ? ["macwarden", "status", "--"] : ["macwarden", "wait", "--engine=local", "--timeout=${var.timeout}", "--settle=${var.settle}", "--poll=${var.poll}", "--"]
+    interpreter = [
+      "macwarden", "wait", "--engine=local", "--unless-running=${var.adopt || var.every_apply}",
+      "--timeout=${var.timeout}", "--settle=${var.settle}", "--poll=${var.poll}", "--",
+    ]
     command     = var.host_id
     environment = var.environment
   }
