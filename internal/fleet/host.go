@@ -142,7 +142,9 @@ func View(host Host, last Sighting, settle time.Duration, now time.Time) HostVie
 	// A host claims to be ready in the moments before its scrub (H4), and after
 	// it for some minutes before it takes launches (H5).
 	settled := later(view.LeftPending.Add(settle), view.Emptied.Add(min(settle, beforeScrub)))
-	if view.Readiness == Ready && now.Before(settled) {
+	// In those first moments it may also show neither an instance nor room.
+	between := view.Readiness == Unavailable && host.State == hostAvailable && !view.Emptied.IsZero()
+	if (view.Readiness == Ready || between) && now.Before(settled) {
 		view.Readiness, view.ReadyAt = Settling, settled
 	}
 	if view.Readiness != last.Readiness {

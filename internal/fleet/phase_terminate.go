@@ -24,6 +24,12 @@ func (t *turn) terminate() Decision {
 	last := !slices.Contains(t.Route, PhaseLaunch)
 	switch {
 	case (ended || leaving.State.Ending()) && last:
+		// If someone else has ended the old instance of a surge, its addresses have yet to be moved.
+		if successor, _ := t.current(); t.Strategy == Surge && t.Leaving == t.Old.ID && successor.State == Running {
+			if decision, pending := t.handOver(); pending {
+				return decision
+			}
+		}
 		return t.next()
 	case t.marked(markEnded):
 		return t.salvage()

@@ -20,9 +20,16 @@ func (t *roll) launch(l *layout) int {
 			ready = append(z.ready[:min(len(z.ready), z.missing()):min(len(z.ready), z.missing())], ready...)
 		}
 	}
-	// A group with no work left is only brought back to its size, in whatever zone.
-	if len(l.swaps)+len(l.replacements)+l.leaving == 0 && len(t.Todo) == 0 && !t.Books.Surging || t.op.Halt() != nil {
+	ceiling := max(l.ceiling, l.desired)
+	switch ending := len(l.swaps)+len(l.replacements)+l.leaving == 0 && len(t.Todo) == 0 && !t.Books.Surging || t.op.Halt() != nil; {
+	case ending && l.counted < l.desired:
+		// A group with no work left is first brought back to its size, in whatever zone.
 		wanted = min(free, l.desired-l.counted)
+	case ending && t.lopsided(l):
+		// Then it is evened out, for which the group itself would go one above any ceiling.
+		ceiling = max(ceiling, l.desired+1)
+	case ending:
+		wanted = 0
 	}
 	if t.Request.covers(l.desired) && t.op.Halt() == nil {
 		// Extra members cover for those that change.
@@ -33,9 +40,8 @@ func (t *roll) launch(l *layout) int {
 		}
 		wanted = min(free, wanted+max(0, cover))
 	}
-	wanted = max(0, min(wanted, max(l.ceiling, l.desired)-l.counted))
-	if t.Failure != nil || t.Cause != nil && !t.Reversed {
-		// What the group would launch is known to fail.
+	wanted = max(0, min(wanted, ceiling-l.counted))
+	if t.launchesFail() {
 		wanted = 0
 	}
 	for _, z := range l.zones {
@@ -63,6 +69,15 @@ func (t *roll) launch(l *layout) int {
 		t.round.Next = Decision{Wake: t.now.Add(min(t.op.Timing.Poll.D(), 15*time.Second))}
 	}
 	return wanted
+}
+
+// launchesFail reports whether what the group would launch is known to fail.
+func (t *roll) launchesFail() bool { return t.Failure != nil || t.Cause != nil && !t.Reversed }
+
+// lopsided reports whether the refresh has left a zone short of its share. The
+// group would move members there itself, with no regard for drains or the floor (G8).
+func (t *roll) lopsided(l *layout) bool {
+	return len(l.zones) > 1 && l.missing() > 0 && t.Tally.Launched+t.Tally.Terminated > 0 && !t.launchesFail()
 }
 
 func (t *roll) arriving() (n int) {

@@ -30,7 +30,8 @@ type zoneLayout struct {
 	// staying are the members that are not to be replaced, and share how many the zone should end with.
 	staying []Member
 	share   int
-	load    int
+	// load counts its members, and leaving those of them that are draining to go.
+	load, leaving int
 }
 
 func (z *zoneLayout) missing() int { return max(0, z.share-len(z.staying)) }
@@ -117,7 +118,7 @@ func (t *roll) layOut() *layout {
 		case task != nil && task.Purpose == Retiring:
 			stays = false
 			if member.Counts() {
-				l.leaving++
+				l.leaving, z.leaving = l.leaving+1, z.leaving+1
 			}
 		case task != nil || !isOutdated:
 		case policy == PolicyIgnore:

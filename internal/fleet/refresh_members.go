@@ -85,17 +85,15 @@ func (t *roll) judge(id InstanceID, task *Task) {
 		t.arrived(id, task, aimed)
 		return
 	}
-	delete(t.Tasks, id)
-	t.Known[id] = true
-	if job.Drained && !job.Changed {
-		t.LeftDrained = append(t.LeftDrained, id)
-	}
+	t.leaveAsItIs(id, job)
 	broken := !job.Healthy && (job.Changed || task.Purpose == Arriving)
 	if outdated := t.Todo[id]; broken || job.Declined {
 		t.Todo[id] = Outdated{Documents: outdated.Documents, Urgent: outdated.Urgent || broken}
 	}
 	switch {
 	case reason == nil, job.CalledOff:
+	case t.Cause != nil && t.Back != nil && (!t.Reversed || job.Began.Before(t.Marks[markReversed])):
+		// It was part of the rollout that has stopped, and says nothing about the undoing.
 	case reason.Code == NotFound:
 		// Someone else may end a member. New ones that keep going are another matter.
 		if task.Purpose == Arriving && aimed {
@@ -105,6 +103,15 @@ func (t *roll) judge(id InstanceID, task *Task) {
 		}
 	case aimed && job.Aimed != "" || task.Purpose == Retiring:
 		t.fail(reason)
+	}
+}
+
+// leaveAsItIs ends the task of a member that has not become what it was to.
+func (t *roll) leaveAsItIs(id InstanceID, job *Job) {
+	delete(t.Tasks, id)
+	t.Known[id] = true
+	if job.Drained && !job.Changed {
+		t.LeftDrained = append(t.LeftDrained, id)
 	}
 }
 

@@ -248,6 +248,8 @@ func (r *Refresh) chooseStrategy(obstacle string) {
 	}
 }
 
+const markReversed = "reversed"
+
 // Reverse turns a refresh that has failed towards its old setup. Unless it was
 // told not to roll back, whatever it has changed is outdated from now on.
 func (r *Refresh) Reverse(op *Operation, survey GroupSurvey, now time.Time) {
@@ -256,6 +258,9 @@ func (r *Refresh) Reverse(op *Operation, survey GroupSurvey, now time.Time) {
 		if outdated.Urgent {
 			broken[id] = outdated
 		}
+	}
+	if !r.Reversed {
+		r.mark(markReversed, now)
 	}
 	r.Reversed, r.Progressed, r.PausedUntil = true, now, time.Time{}
 	r.aimAt(survey, now, func(member Member, drift Drift) bool {

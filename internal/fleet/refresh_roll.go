@@ -223,11 +223,17 @@ func (t *roll) shield() {
 		calls = append(calls, Decision{Do: ProtectMembers{Group: t.Request.Group, Members: batch, Protected: true}, Then: func(outcome Outcome) {
 			if outcome.Refusal != nil {
 				t.refused(outcome.Refusal)
-				return
 			}
 			for _, id := range batch {
-				if task := t.Tasks[id]; task != nil {
+				switch task := t.Tasks[id]; {
+				case task == nil || !task.Held:
+				case outcome.Refusal == nil:
 					task.Held = false
+				case outcome.Refusal.Kind == Forbidden:
+					t.leaveAsItIs(id, task.Job)
+				}
+				if outcome.Refusal != nil && outcome.Refusal.Kind == Forbidden {
+					delete(t.Books.Protected, id)
 				}
 			}
 		}})

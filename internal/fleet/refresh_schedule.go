@@ -47,9 +47,7 @@ func (t *roll) schedule() {
 	unknown := slices.ContainsFunc(t.seen.Group.Members, func(m Member) bool { return m.Counts() && !t.Known[m.ID] })
 	// A group that is short of hosts by its owner's choice is left so. One that we have shrunk is not.
 	ownersShortage := missing == 0 && t.Books.Set.Desired >= l.desired && t.now.Sub(t.Departed) > deadEnd
-	// Cover that is left in the wrong zone would be moved by the group itself, with no drain and no regard for hosts.
-	lopsided := missing > 0 && t.Books.Surging && t.op.Halt() == nil
-	if work == 0 && launching == 0 && !unknown && (l.counted >= l.desired && !lopsided || ownersShortage) {
+	if work == 0 && launching == 0 && !unknown && (l.counted >= l.desired && !t.lopsided(l) || ownersShortage) {
 		t.passGate()
 		return
 	}
@@ -104,6 +102,9 @@ func (t *roll) depart(l *layout) bool {
 			if outcome.Refusal != nil {
 				t.undepart(task)
 				t.refused(outcome.Refusal)
+				if outcome.Refusal.Kind == Forbidden {
+					t.leaveAsItIs(id, task.Job)
+				}
 			} else if task.Departure.Certain = !outcome.InDoubt; task.Departure.Certain {
 				t.Tally.Terminated++
 			}
@@ -162,18 +163,21 @@ func (t *roll) mayGo(member Member, serves bool) bool {
 		t.now.Sub(t.Progressed) > t.op.Timing.BootTimeout.D()
 }
 
-// byNeed orders the replacements so that each frees a host in the zone that lacks most.
+// byNeed orders the replacements so that each frees a host in the zone that
+// lacks most or, where none does, leaves the fullest.
 func (t *roll) byNeed(l *layout) []Member {
-	waiting, lack := map[string][]Member{}, map[string]int{}
+	waiting, lack, load := map[string][]Member{}, map[string]int{}, map[string]int{}
 	for _, member := range l.replacements {
 		zone := t.zoneOf(member.Zone)
 		waiting[zone] = append(waiting[zone], member)
 		lack[zone] = l.zones[zone].missing() - l.zones[zone].free - l.zones[zone].coming
+		load[zone] = l.zones[zone].load - l.zones[zone].leaving
 	}
 	var ordered []Member
 	for len(waiting) > 0 {
-		zone := slices.MaxFunc(slices.Sorted(maps.Keys(waiting)), func(a, b string) int { return cmp.Or(lack[a]-lack[b], len(waiting[a])-len(waiting[b])) })
+		zone := slices.MaxFunc(slices.Sorted(maps.Keys(waiting)), func(a, b string) int { return cmp.Or(max(0, lack[a])-max(0, lack[b]), load[a]-load[b]) })
 		ordered, waiting[zone] = append(ordered, waiting[zone][0]), waiting[zone][1:]
+		load[zone]--
 		if lack[zone]--; len(waiting[zone]) == 0 {
 			delete(waiting, zone)
 		}

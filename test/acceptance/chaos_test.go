@@ -28,13 +28,15 @@ func randomAssumptions(d dice) string {
 	return "assume: {" + strings.Join(settings, ", ") + "}\n"
 }
 
-// chaos is a scenario in which anything may happen, and so nothing is expected but that no harm is done.
+// chaos is a scenario in which anything may happen. No harm may be done, and
+// where nobody interferes the work must get done, or be undone, whatever the faults.
 func chaos(d dice) string {
 	faults := fmt.Sprintf("faults: {throttle: %v, loseReply: %v, crash: %v, dropEvents: %v, duplicateEvents: %v}\n",
 		pick(d, 0.3, 0.45), pick(d, 0.1, 0.25), pick(d, 0.05, 0.1), pick(d, 0.2, 0.5, 1), pick(d, 0.2, 0.5)) + randomAssumptions(d)
-	images := fmt.Sprintf("images: [{id: %s}, {id: %s, boots: %t}]\n", oldImage, newImage, d.chance(80))
+	boots := d.chance(80)
+	images := fmt.Sprintf("images: [{id: %s}, {id: %s, boots: %t}]\n", oldImage, newImage, boots)
 	if d.chance(50) {
-		return chaoticMac(d, images+faults)
+		return chaoticMac(d, images+faults, boots)
 	}
 	c := randomGroup(d)
 	c.faults, c.size, c.deployed = faults, min(c.size, 4), c.deployed && d.chance(50)
@@ -53,10 +55,16 @@ func chaos(d dice) string {
 	case 2:
 		c.steps = append(c.steps, fmt.Sprintf("{at: %ds, outside: hang, target: ci}", d(30, 400)))
 	}
-	return c.text(images)
+	switch {
+	case len(c.steps) > 0:
+		return c.text(images)
+	case boots && !c.impossible():
+		return c.text(images) + fmt.Sprintf("expect: {status: succeeded, onImage.%s: %d}\n", newImage, c.size)
+	}
+	return c.text(images) + fmt.Sprintf("expect: {status: failed, onImage.%s: %d}\n", oldImage, c.size)
 }
 
-func chaoticMac(d dice, setting string) string {
+func chaoticMac(d dice, setting string, boots bool) string {
 	engine, tags := "local", `"macwarden:pool": build`
 	deployed := d.chance(10)
 	if deployed {
@@ -85,6 +93,13 @@ func chaoticMac(d dice, setting string) string {
 	case 5:
 		steps = append(steps, again)
 	}
+	if len(steps) == 1 {
+		image := oldImage
+		if boots && strings.Contains(command, newImage) {
+			image = newImage
+		}
+		setting += fmt.Sprintf("expect: {onImage.%s: 1}\n", image)
+	}
 	if deployed {
 		own += `, "macwarden:relaunch": always`
 	}
@@ -97,7 +112,9 @@ func chaoticMac(d dice, setting string) string {
 func survive(t reporter, seed uint64) *sim.Result {
 	t.Helper()
 	text := chaos(seeded(seed))
-	result := run(t, parse(t, text), cli.SimOptions(seed))
+	options := cli.SimOptions(seed)
+	options.Quick = true
+	result := run(t, parse(t, text), options)
 	if problems := problemsOf(result); len(problems) > 0 {
 		t.Fatalf("%s\n\nTo reproduce it, run macwarden simulate --seed %d on:\n%s\n%s", strings.Join(problems, "\n"), seed, text, transcript(result))
 	}

@@ -23,11 +23,11 @@ expect: {%s}
 `, quickly, oldImage, newImage, image, mac, flags, expect)
 }
 
-func TestAKillAtAnyCallLeavesOneSuccessorAndLosesNothing(t *testing.T) {
-	t.Parallel()
+// eachWorkflow is a short scenario for each way of changing a Mac, by name.
+func eachWorkflow() map[string]string {
 	const toNew, toM4 = "--image " + newImage, " --type mac-m4.metal"
 	const replaced = "status: succeeded, launched: 1, terminated: 1, onImage." + newImage + ": 1"
-	for name, text := range map[string]string{
+	return map[string]string{
 		"replace":  oneMac("", toNew+" --strategy replace", replaced),
 		"new-host": oneMac("", toNew+" --strategy replace --max-new-hosts 1", replaced+", hostsAllocated: 1"),
 		"surge":    oneMac("", toNew+toM4+" --host h-0b00000000000000b --strategy surge --force", replaced+", minInService: 1"),
@@ -37,7 +37,12 @@ func TestAKillAtAnyCallLeavesOneSuccessorAndLosesNothing(t *testing.T) {
 		"refresh": "name: crash\n" + quickly + twoImages + "groups: [{name: ci, image: " + oldImage + ", size: 2, rootGiB: 300, spareHosts: 1, autoAllocate: true}]\n" +
 			`steps: [{at: 0m, run: "refresh ci --poll 1m --settle 1m ` + toNew + `"}]` + "\n" +
 			"expect: {status: succeeded, launched: 2, terminated: 2, onImage." + newImage + ": 2}\n",
-	} {
+	}
+}
+
+func TestAKillAtAnyCallLeavesOneSuccessorAndLosesNothing(t *testing.T) {
+	t.Parallel()
+	for name, text := range eachWorkflow() {
 		for _, after := range []bool{false, true} {
 			t.Run(fmt.Sprintf("%s/after=%t", name, after), func(t *testing.T) {
 				t.Parallel()

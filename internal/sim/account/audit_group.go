@@ -109,6 +109,8 @@ func (a *Account) auditGroupsAtEnd() {
 		if g.size.Desired == owner.lastDesired {
 			owner.size.Desired = owner.lastDesired
 		}
+		// A desired size that only a borrowed min or max allowed cannot outlast the loan.
+		owner.size.Desired = min(max(owner.size.Desired, owner.size.Min), owner.size.Max)
 		if g.size != owner.size {
 			a.violatef("The group %s was left at min, desired and max %v; its owner's are %v.", g.id, g.size, owner.size)
 		}
