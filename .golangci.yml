@@ -72,6 +72,7 @@ linters:
           files:
             - "**/functions/**"
             - "**/internal/lambdas/**"
+            - "**/internal/customresource/**"
             - "**/internal/fleet/**"
             - "**/internal/cloud/**"
             - "**/internal/steps/**"
@@ -84,6 +85,7 @@ linters:
             - {pkg: github.com/macwarden/macwarden/internal/sim, desc: no Lambda links the simulator}
             - {pkg: github.com/macwarden/macwarden/internal/engine, desc: no Lambda links the embedded engine}
             - {pkg: github.com/macwarden/macwarden/internal/cli, desc: no Lambda links the command}
+            - {pkg: github.com/macwarden/macwarden/internal/cloud/lookup, desc: each service that is linked adds to start-up}
         only-infra-links-the-cdk:
           files: ["**/cmd/**", "**/functions/**", "**/internal/**", "**/statemachines/**"]
           deny:

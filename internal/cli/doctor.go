@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/macwarden/macwarden/internal/cloud/lookup"
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/report"
 	"github.com/macwarden/macwarden/internal/steps"
@@ -61,7 +62,9 @@ func (a *app) examine(ctx context.Context, ids []fleet.InstanceID) []steps.Findi
 	if !s.deployed() {
 		findings = append(findings, steps.Finding{Check: "stack", Verdict: steps.OK, Detail: "None is in use. Operations run in the command, with records in " + s.stateFolder + "."})
 	}
-	return append(findings, s.Examine(ctx, ids)...)
+	return append(findings, s.Examine(ctx, ids, func(ctx context.Context, profile string) (string, error) {
+		return lookup.ProfileRole(ctx, s.Cloud.Config(), profile)
+	})...)
 }
 
 func showFindings(screen report.Screen, findings []steps.Finding) {

@@ -96,7 +96,7 @@ func (a *app) allocate(ctx context.Context, order steps.Order) error {
 		where := "is not offered"
 		if len(zones) > 0 {
 			where = "in " + strings.Join(zones, ", then ")
-			if price := s.HostPrice(ctx, kind); price > 0 {
+			if price := s.prices().Host(ctx, kind); price > 0 {
 				where += fmt.Sprintf("; %s a host for the first day", dollars(24*price))
 			}
 		}

@@ -39,43 +39,39 @@ func (f *planFlags) add(command *cobra.Command) {
 
 func (a *app) planRelaunchCommand() *cobra.Command {
 	var flags relaunchFlags
-	var planning planFlags
 	command := &cobra.Command{
 		Use:     "relaunch INSTANCE",
 		Short:   "Rehearse a relaunch on a simulated copy of the account",
 		Example: "  macwarden plan relaunch i-0123456789abcdef0 --type mac-m4.metal --max-new-hosts 1 --fail-on-downtime",
 		Args:    arguments("one instance id", 1, 1),
-		RunE: func(command *cobra.Command, args []string) error {
-			draft, err := flags.draft(fleet.KindRelaunch, args[0])
-			if err != nil {
-				return err
-			}
-			return a.plan(command.Context(), draft, &flags.operationFlags, planning)
-		},
 	}
 	flags.addAll(command)
-	planning.add(command)
-	return command
+	return a.planning(command, &flags.operationFlags, func(instance string) (*fleet.Operation, error) { return flags.draft(fleet.KindRelaunch, instance) })
 }
 
 func (a *app) planRefreshCommand() *cobra.Command {
 	var flags refreshFlags
-	var planning planFlags
 	command := &cobra.Command{
 		Use:     "refresh GROUP",
 		Short:   "Rehearse a refresh on a simulated copy of the account",
 		Example: "  macwarden plan refresh ci --image ami-0123456789abcdef0 --html plan.html",
 		Args:    arguments("one group name", 1, 1),
-		RunE: func(command *cobra.Command, args []string) error {
-			draft, err := flags.draft(args[0])
-			if err != nil {
-				return err
-			}
-			return a.plan(command.Context(), draft, &flags.operationFlags, planning)
-		},
 	}
 	flags.addAll(command)
+	return a.planning(command, &flags.operationFlags, flags.draft)
+}
+
+// planning makes a command plan the operation that it drafts from its one argument.
+func (a *app) planning(command *cobra.Command, flags *operationFlags, draftFor func(target string) (*fleet.Operation, error)) *cobra.Command {
+	var planning planFlags
 	planning.add(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		draft, err := draftFor(args[0])
+		if err != nil {
+			return err
+		}
+		return a.plan(command.Context(), draft, flags, planning)
+	}
 	return command
 }
 
@@ -115,14 +111,8 @@ func (a *app) planLive(ctx context.Context, draft *fleet.Operation, flags *opera
 	if err != nil {
 		return nil, err
 	}
-	if draft.Relaunch != nil {
-		instance, err := s.Target(ctx, draft.Relaunch.Request.Instance)
-		if err == nil && instance.Group() != "" {
-			draft, err = draft.AsRefresh(instance.Group())
-		}
-		if err != nil {
-			return nil, err
-		}
+	if draft, err = s.throughGroup(ctx, draft); err != nil {
+		return nil, err
 	}
 	draft.Timing = flags.over(fleet.DefaultTiming(s.deployed()))
 	if err := s.Identify(ctx, draft); err != nil {

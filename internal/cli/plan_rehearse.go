@@ -110,7 +110,7 @@ func (a *app) rehearse(ctx context.Context, s *session, draft *fleet.Operation, 
 	records.claims, failures[0] = s.Store.Claims.List(ctx)
 	records.boots, failures[1] = s.Store.Boots.List(ctx)
 	request := a.requestFor(draft, taken, drainTakes, records)
-	request.Config, request.Deployed, request.HostPrice = s.Config, s.deployed(), func() float64 { return s.HostPrice(ctx, wanted) }
+	request.Config, request.Deployed, request.HostPrice = s.Config, s.deployed(), func() float64 { return s.prices().Host(ctx, wanted) }
 	request.Scrubs, failures[2] = s.Observed(ctx, present)
 	request.Starts, failures[3] = s.Observed(ctx, wanted)
 	var sightings []store.Row[fleet.Sighting]

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/macwarden/macwarden/internal/fleet"
-	"github.com/macwarden/macwarden/internal/report"
 )
 
 // refreshFlags are the flags of refresh.
@@ -85,10 +84,7 @@ func (a *app) previewRefresh(ctx context.Context, s *session, draft *fleet.Opera
 		return err
 	}
 	a.showIntent(ctx, s, draft, checked{refresh: refresh})
-	if !s.deployed() && inCI(a.Getenv) {
-		a.Stderr.Say(report.Caution, "Warning: this is CI, and the state folder must outlive the runner. What the refresh borrows of the group is\n"+
-			"noted only in %s. Point MACWARDEN_STATE_DIR at lasting storage, or deploy the stack.", s.stateFolder)
-	}
+	a.warnInCI(s, "What the refresh borrows of the group is\nnoted")
 	draft.Confirmed = refresh.Strategy
 	return a.confirm(ctx)
 }

@@ -120,20 +120,31 @@ func (a *app) changeInstance(ctx context.Context, kind fleet.Kind, instance stri
 	if err != nil {
 		return nil, nil, err
 	}
-	// An instance that cannot be read may be one whose relaunch is to be resumed.
-	target, err := s.Target(ctx, draft.Relaunch.Request.Instance)
-	if _, absent := fleet.AsError(err); err != nil && !absent {
+	if draft, err = s.throughGroup(ctx, draft); err != nil {
 		return nil, nil, unchanged(err)
 	}
-	if group := target.Group(); kind == fleet.KindRelaunch && group != "" {
-		if draft, err = draft.AsRefresh(group); err != nil {
-			return nil, nil, unchanged(err)
-		}
+	if draft.Refresh != nil {
 		op, err := a.refresh(ctx, s, draft, &flags.operationFlags)
 		return s, op, err
 	}
 	op, err := a.operate(ctx, s, draft, &flags.operationFlags, a.previewJob)
 	return s, op, err
+}
+
+// throughGroup turns the relaunch of a group's member into a refresh of that one member.
+func (s *session) throughGroup(ctx context.Context, draft *fleet.Operation) (*fleet.Operation, error) {
+	if draft.Relaunch == nil {
+		return draft, nil
+	}
+	// An instance that is not listed may be one whose relaunch is to be resumed. If not, the checks say so.
+	target, err := s.Target(ctx, draft.Relaunch.Request.Instance)
+	if _, absent := fleet.AsError(err); err != nil && !absent {
+		return nil, err
+	}
+	if draft.Kind != fleet.KindRelaunch || target.Group() == "" {
+		return draft, nil
+	}
+	return draft.AsRefresh(target.Group())
 }
 
 func (a *app) previewJob(ctx context.Context, s *session, draft *fleet.Operation) error {
@@ -143,15 +154,22 @@ func (a *app) previewJob(ctx context.Context, s *session, draft *fleet.Operation
 		return err
 	}
 	a.showIntent(ctx, s, draft, checked{job: job})
-	if job.Strategy == fleet.Replace && !s.deployed() && inCI(a.Getenv) {
-		a.Stderr.Say(report.Caution, "Warning: this is CI, and the state folder must outlive the runner. Once the instance is terminated, its launch\n"+
-			"specification exists only in %s. Point MACWARDEN_STATE_DIR at lasting storage, or deploy the stack.", s.stateFolder)
+	if job.Strategy == fleet.Replace {
+		a.warnInCI(s, "Once the instance is terminated, its launch\nspecification exists")
 	}
 	draft.Confirmed = job.Strategy
 	if draft.Kind == fleet.KindStart && !job.MayBuyHost() {
 		return nil
 	}
 	return a.confirm(ctx)
+}
+
+// warnInCI says that what is kept only in the state folder will be lost with a CI runner.
+func (a *app) warnInCI(s *session, kept string) {
+	if !s.deployed() && inCI(a.Getenv) {
+		a.Stderr.Say(report.Caution, "Warning: this is CI, and the state folder must outlive the runner. %s only in %s. "+
+			"Point MACWARDEN_STATE_DIR at lasting storage, or deploy the stack.", kept, s.stateFolder)
+	}
 }
 
 func inCI(getenv func(string) string) bool {

@@ -7,6 +7,7 @@ import (
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 
 	"github.com/macwarden/macwarden/internal/cloud"
+	"github.com/macwarden/macwarden/internal/cloud/lookup"
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/runner"
 	"github.com/macwarden/macwarden/internal/steps"
@@ -27,9 +28,17 @@ type session struct {
 	fixedCredentials bool
 	// stateFolder is where the local engine's records are.
 	stateFolder string
+	priceList   *lookup.Prices
 }
 
 func (s *session) deployed() bool { return s.Stack != nil }
+
+func (s *session) prices() *lookup.Prices {
+	if s.priceList == nil {
+		s.priceList = &lookup.Prices{AWS: s.Cloud.Config(), Configured: s.Config.Prices}
+	}
+	return s.priceList
+}
 
 // connect finds the account, and the engine that --engine asks for.
 func (a *app) connect(ctx context.Context) (*session, error) {

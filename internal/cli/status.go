@@ -131,7 +131,7 @@ func readStatus(ctx context.Context, s *session, hostIDs []fleet.HostID, instanc
 	}
 	for _, root := range roots {
 		if from := root.Tags[fleet.TagRetired]; everything || slices.Contains(instanceIDs, fleet.InstanceID(from)) {
-			cost := cents(float64(root.GiB) * s.VolumePrice(ctx, root.Type))
+			cost := cents(float64(root.GiB) * s.prices().Volume(ctx, root.Type))
 			status.KeptRoots = append(status.KeptRoots, rootRow{ID: root.ID, From: from, GiB: root.GiB, Type: root.Type, CostPerMonth: cost})
 		}
 	}
@@ -180,7 +180,7 @@ func (status *statusAnswer) addHosts(ctx context.Context, s *session, hosts flee
 			Idle: host.Idle(), FailedImages: failed[host.ID],
 		}
 		if row.Idle {
-			row.CostPerDay = cents(24 * s.HostPrice(ctx, row.Type))
+			row.CostPerDay = cents(24 * s.prices().Host(ctx, row.Type))
 		}
 		status.Hosts = append(status.Hosts, row)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -104,13 +105,14 @@ type DNSName struct{ Zone, Pattern string }
 func ParseDNS(tag string) (DNSName, *Error) {
 	zone, pattern, _ := strings.Cut(strings.TrimSpace(tag), ":")
 	name := DNSName{Zone: zone, Pattern: strings.TrimSuffix(pattern, ".")}
-	if example := name.For("i-0", 1); zone == "" || example == strings.ToLower(name.Pattern) || !hostName.MatchString(example) {
+	if example := name.For("i-0", 1); zone == "" || example == strings.ToLower(name.Pattern) || !hostName().MatchString(example) {
 		return name, Errorf(InvalidInput, "%s is %q: expected ZONE_ID:NAME, with {instanceId} or {index} in the name, as in Z0123:mac-{index}.ci.example.com.", TagDNS, tag)
 	}
 	return name, nil
 }
 
-var hostName = regexp.MustCompile(`^[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})+$`)
+// Counted repeats are slow to compile, and few starts need this one.
+var hostName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})+$`) })
 
 // For is the name of a member.
 func (n DNSName) For(id InstanceID, index int) string {

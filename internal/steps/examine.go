@@ -33,8 +33,11 @@ func unreadable(check string, err error) []Finding {
 	return []Finding{{check, Fail, cloud.Explain(err).Message, "grant the policy in docs/security.md"}}
 }
 
+// A RoleReader gives the ARN of the role in an instance profile.
+type RoleReader func(ctx context.Context, profileARN string) (string, error)
+
 // Examine checks that macwarden could do its work on some instances, or on all that concern it.
-func (s *Steps) Examine(ctx context.Context, ids []fleet.InstanceID) []Finding {
+func (s *Steps) Examine(ctx context.Context, ids []fleet.InstanceID, roleOf RoleReader) []Finding {
 	var findings []Finding
 	if s.deployed() {
 		findings = s.examineStack(ctx)
@@ -49,7 +52,7 @@ func (s *Steps) Examine(ctx context.Context, ids []fleet.InstanceID) []Finding {
 	}
 	findings = append(findings, s.examineTags(instances, hosts)...)
 	if s.deployed() {
-		return append(findings, s.examineRoles(ctx, instances)...)
+		return append(findings, s.examineRoles(ctx, instances, roleOf)...)
 	}
 	return append(findings, s.examinePermissions(ctx, instances)...)
 }
@@ -137,7 +140,7 @@ func (s *Steps) examineTags(instances []fleet.Instance, hosts []fleet.Host) []Fi
 }
 
 // examineRoles checks that the stack may pass each managed instance's role to its successor.
-func (s *Steps) examineRoles(ctx context.Context, instances []fleet.Instance) []Finding {
+func (s *Steps) examineRoles(ctx context.Context, instances []fleet.Instance, roleOf RoleReader) []Finding {
 	var profiles []string
 	for _, instance := range instances {
 		if profile := instance.Settings.Profile; profile != "" && instance.Tags.Managed() && !slices.Contains(profiles, profile) {
@@ -146,7 +149,7 @@ func (s *Steps) examineRoles(ctx context.Context, instances []fleet.Instance) []
 	}
 	findings := []Finding{}
 	for _, profile := range profiles {
-		switch role, err := s.Cloud.ProfileRole(ctx, profile); {
+		switch role, err := roleOf(ctx, profile); {
 		case err != nil:
 			findings = append(findings, Finding{"pass-role", Warn, "The role of " + profile + " cannot be read: " + cloud.Explain(err).Message, "grant iam:GetInstanceProfile, or see for yourself that allow.roles has it"})
 		case !s.Config.AllowsRole(role):

@@ -31,9 +31,6 @@ type Steps struct {
 	Leases store.Leases
 	// Announcer is set inside the stack's own functions.
 	Announcer Announcer
-
-	prices    map[string]float64
-	noPricing bool
 }
 
 // An Announcer tells the world what has happened.

@@ -1,4 +1,6 @@
-package cloud
+// Package lookup reads the services that only the command needs. Each service
+// that is linked adds to a program's start-up, so no Lambda imports this.
+package lookup
 
 import (
 	"context"
@@ -10,8 +12,8 @@ import (
 )
 
 // ProfileRole gives the ARN of the role in an instance profile.
-func (a *Account) ProfileRole(ctx context.Context, profileARN string) (string, error) {
-	out, err := iam.NewFromConfig(a.config).GetInstanceProfile(ctx, &iam.GetInstanceProfileInput{InstanceProfileName: text(path.Base(profileARN))})
+func ProfileRole(ctx context.Context, config aws.Config, profileARN string) (string, error) {
+	out, err := iam.NewFromConfig(config).GetInstanceProfile(ctx, &iam.GetInstanceProfileInput{InstanceProfileName: aws.String(path.Base(profileARN))})
 	if err != nil {
 		return "", err
 	}
