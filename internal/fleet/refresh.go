@@ -61,6 +61,8 @@ type Refresh struct {
 	PausedUntil time.Time `json:"pausedUntil,omitzero"`
 	// Progressed is when anything last moved; the timeout runs from there.
 	Progressed time.Time `json:"progressed,omitzero"`
+	// Weighed is when the members in flight were last held against the floor.
+	Weighed time.Time `json:"weighed,omitzero"`
 	// Departed is when a member was last terminated.
 	Departed time.Time `json:"departed,omitzero"`
 	// Marks holds when each call that is made only once was made.
@@ -137,11 +139,24 @@ func (r *Refresh) Aim() *Setup {
 	return &r.Target
 }
 
-// Jobs lists the jobs that can be advanced, in order of instance.
-func (r *Refresh) Jobs() []*Job {
+// untouched reports whether the task is to take its member out of service, and has yet to.
+func (t *Task) untouched() bool {
+	job := t.Job
+	return t.Purpose != Arriving && t.Departure == nil && !job.Drained && !job.Changed && job.Failure == nil && !job.Declined
+}
+
+// unweighed reports whether the group may have changed much since the floor was
+// last looked at, as it may while the command was dead or could not reach AWS.
+func (r *Refresh) unweighed(timing Timing, now time.Time) bool {
+	return now.Sub(r.Weighed) > timing.Poll.D()+staleFor
+}
+
+// Jobs lists the jobs that can be advanced, in order of instance. None takes a
+// member down on the strength of an old look at the floor.
+func (r *Refresh) Jobs(timing Timing, now time.Time) []*Job {
 	var jobs []*Job
 	for _, id := range slices.Sorted(maps.Keys(r.Tasks)) {
-		if task := r.Tasks[id]; !task.Held && !task.Job.Done() {
+		if task := r.Tasks[id]; !task.Held && !task.Job.Done() && (!task.untouched() || !r.unweighed(timing, now)) {
 			jobs = append(jobs, task.Job)
 		}
 	}

@@ -29,7 +29,10 @@ func (t *roll) schedule() {
 		t.Books.Unsettling, t.round.Again = true, true
 		return
 	}
-	t.recall(l)
+	if t.recall(l) {
+		t.round.Again = true
+		return
+	}
 	if t.depart(l) {
 		return
 	}
@@ -54,18 +57,30 @@ func (t *roll) schedule() {
 	t.stall(l, launching, work)
 }
 
-// recall calls off the swaps that have yet to take their member down, when
+// recall calls off the tasks that have yet to take their member down, when
 // others have failed meanwhile and the floor no longer has room for them.
-func (t *roll) recall(l *layout) {
+func (t *roll) recall(l *layout) (recalled bool) {
 	for _, id := range t.taskIDs() {
-		job := t.Tasks[id].Job
-		if l.serving < l.floor && job.Phase() == PhaseDeregister && !job.Drained && t.seen.Health[id] == Passing {
-			job.Abort(Errorf(Cancelled, "The floor has no room for it."), true, t.now)
-			job.CalledOff, t.Tasks[id].Held = true, false
-			t.say(id, PhaseDeregister, "Putting %s back for now: the group is at its floor.", id)
-			l.serving++
+		task := t.Tasks[id]
+		if !task.untouched() {
+			continue
 		}
+		t.round.Again = t.round.Again || t.unweighed(t.op.Timing, t.now)
+		serves := t.members[id].inService() && t.seen.Health[id] == Passing && !t.Todo[id].Urgent && !slices.Contains(t.LeftDrained, id)
+		if l.serving >= l.floor || !serves {
+			continue
+		}
+		t.say(id, PhaseRoll, "Putting %s back for now: the group is at its floor.", id)
+		l.serving, recalled = l.serving+1, true
+		if !task.Job.Deregistered {
+			t.leaveAsItIs(id, task.Job)
+			continue
+		}
+		task.Job.Abort(Errorf(Cancelled, "The floor has no room for it."), true, t.now)
+		task.Job.CalledOff, task.Held = true, false
 	}
+	t.Weighed = t.now
+	return recalled
 }
 
 // depart terminates the members whose drain is over. It reports whether it has

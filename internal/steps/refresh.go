@@ -126,7 +126,7 @@ func (s *Steps) roll(ctx context.Context, op *fleet.Operation) (fleet.Decision, 
 	r := op.Refresh
 	resting := map[*fleet.Job]time.Time{}
 	for pass := 1; ; pass++ {
-		jobs := r.Jobs()
+		jobs := r.Jobs(op.Timing, s.Clock.Now())
 		decisions, err := s.drive(ctx, op, jobs, func(job *fleet.Job) bool { return resting[job].IsZero() })
 		if err != nil {
 			return fleet.Decision{}, err

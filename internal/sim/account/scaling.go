@@ -193,6 +193,10 @@ func (a *Account) scaleIn(g *group, surplus int) {
 func (a *Account) rebalance(g *group) {
 	zones, load := g.zonesByLoad(), g.load()
 	uneven := load[zones[len(zones)-1]]-load[zones[0]] > 1
+	if !uneven && g.runs("AZRebalance") && g.count((*member).pending) == 0 {
+		// The last resize has run its course, and left nothing to rebalance.
+		g.resizedBy = outsider
+	}
 	if !uneven || !g.runs("AZRebalance") || g.activeRefresh() != nil {
 		g.retry.Stop()
 		g.backOff = backOff{}
