@@ -42,7 +42,7 @@ type (
 
 // FleetProps configures a Fleet.
 type FleetProps struct {
-	// Name is also the group's. The Warden must have it under Config.Fleets or Allow.Fleets.
+	// Name is also that of a new group. The Warden must have it under Config.Fleets or Allow.Fleets.
 	Name     string
 	Settings FleetSettings
 	// Warden answers the fleet's hooks and refreshes it. It must be in another stack.
@@ -72,6 +72,8 @@ type Fleet struct {
 	settings   FleetSettings
 	purchasing Purchasing
 	warden     *Warden
+	// group is the Group, or what adopts an existing one. Its Ref is the group's name.
+	group awscdk.CfnResource
 	// code is each custom resource's folder of code.
 	code map[string]string
 }
@@ -97,9 +99,14 @@ func NewFleet(scope constructs.Construct, id string, props FleetProps) (*Fleet, 
 		return nil, err
 	}
 	applyBoundary(f.Construct, f.warden.config.PermissionsBoundary)
-	resourceGroup := f.addResourceGroup()
-	f.addGroup(f.addTemplate(resourceGroup, userData), f.addSubnets())
-	f.addTeardown(resourceGroup)
+	if f.settings.Group != "" {
+		f.adoptGroup()
+	} else {
+		resourceGroup := f.addResourceGroup()
+		f.addGroup(f.addTemplate(resourceGroup, userData), f.addSubnets())
+		f.addTeardown(resourceGroup)
+	}
+	f.output("GroupName", "The fleet's Auto Scaling group", f.group.Ref())
 	f.addElasticIPs()
 	f.addScaling()
 	return f, nil

@@ -3,6 +3,7 @@ package infra
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,7 +34,7 @@ func (f *Fleet) addGroup(template *templateRef, subnets *[]*string) {
 	if s.Desired != nil {
 		props.DesiredCapacity = new(strconv.Itoa(*s.Desired))
 	}
-	if s.MaxLifetime != 0 && !s.Mac() {
+	if s.MaxLifetime != 0 && !s.RetiredByRefresh() {
 		props.MaxInstanceLifetime = seconds(&s.MaxLifetime)
 	}
 	if policy := f.purchasing.policy(template); policy != nil {
@@ -42,6 +43,7 @@ func (f *Fleet) addGroup(template *templateRef, subnets *[]*string) {
 		props.LaunchTemplate = template
 	}
 	f.Group = awsautoscaling.NewCfnAutoScalingGroup(f.Construct, new("Group"), props)
+	f.group = f.Group
 	// There is no rolling or replacing update: CloudFormation knows nothing of
 	// scrubs. It points the group at the new version, and the Warden does the rest.
 	f.Group.CfnOptions().SetUpdatePolicy(&awscdk.CfnUpdatePolicy{
@@ -54,7 +56,6 @@ func (f *Fleet) addGroup(template *templateRef, subnets *[]*string) {
 	if !slices.ContainsFunc(s.BlockDevices, func(d BlockDevice) bool { return d.Encrypted != nil && !*d.Encrypted }) {
 		suppress(f.Construct, "AwsSolutions-EC26", "A volume that does not say is encrypted as its image and the account's default are. The fleet cannot name an image's devices at synthesis.")
 	}
-	f.output("GroupName", "The fleet's Auto Scaling group", f.Group.Ref())
 }
 
 // untyped is for the lists in which the CDK also takes constructs.
@@ -87,25 +88,32 @@ func (f *Fleet) hooks() (hooks []*awsautoscaling.CfnAutoScalingGroup_LifecycleHo
 	return hooks
 }
 
-// groupTags are how the Warden learns what to do. Its instances get the
-// owner's tags, and the one that lets the Warden change them.
-func (f *Fleet) groupTags() *[]*awsautoscaling.CfnAutoScalingGroup_TagPropertyProperty {
+// orders are the tags by which the Warden learns what to do with the group.
+func (f *Fleet) orders() Tags {
 	s, d := f.settings, f.settings.AllDocuments()
 	orders := Tags{
-		fleet.TagDrain: text(d.Drain), fleet.TagUndrain: text(d.Undrain), fleet.TagReady: text(d.Ready),
+		fleet.TagManaged: new("true"),
+		fleet.TagDrain:   text(d.Drain), fleet.TagUndrain: text(d.Undrain), fleet.TagReady: text(d.Ready),
 		fleet.TagDNS: text(s.DNS), fleet.TagPool: text(s.Hosts.Pool),
 	}
-	if *cmp.Or(s.Refresh.Auto, new(true)) {
+	if s.RefreshesItself() {
 		orders[fleet.TagRefresh] = new("auto")
 	}
-	if s.MaxLifetime != 0 && s.Mac() {
+	if s.RetiredByRefresh() {
 		orders[fleet.TagMaxLifetime] = new(s.MaxLifetime.String())
 	}
 	if s.ElasticIPs > 0 {
 		orders[fleet.TagAddresses] = &f.name
 	}
+	maps.Copy(orders, preferences(s.Refresh))
+	return orders
+}
+
+// groupTags gives the instances the owner's tags, and the one that lets the Warden change them.
+func (f *Fleet) groupTags() *[]*awsautoscaling.CfnAutoScalingGroup_TagPropertyProperty {
+	s := f.settings
 	var tags []*awsautoscaling.CfnAutoScalingGroup_TagPropertyProperty
-	for _, tag := range *cfnTags(Tags{"Name": &f.name}, s.Tags, orders, preferences(s.Refresh), Tags{fleet.TagManaged: new("true")}) {
+	for _, tag := range *cfnTags(Tags{"Name": &f.name}, s.Tags, f.orders()) {
 		// A group's tag would win over the template's for the same key.
 		_, overridden := s.ResourceTags["instance"][*tag.Key]
 		propagate := *tag.Key == fleet.TagManaged || !strings.HasPrefix(*tag.Key, "macwarden:") && !overridden
@@ -144,7 +152,7 @@ func (f *Fleet) addElasticIPs() {
 			Domain: new("vpc"), Tags: cfnTags(f.settings.Tags, Tags{fleet.TagAddresses: &f.name, fleet.TagManaged: new("true")}),
 		})
 		// It is there for the first instance, and is released only after the last.
-		f.Group.Node().AddDependency(address)
+		f.group.Node().AddDependency(address)
 		f.ElasticIPs, addresses = append(f.ElasticIPs, address), append(addresses, address.Ref())
 	}
 	if addresses != nil {

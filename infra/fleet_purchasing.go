@@ -38,6 +38,8 @@ func (f *Fleet) readPurchasing() error {
 	}
 	const spotRequest = "spot-instances-request"
 	switch {
+	case s.Group != "" && *p != (Purchasing{}):
+		return f.errorf("group", "an existing group decides spot, instanceRequirements and mixedInstances; leave them out")
 	case s.Mac() && p.Spot != nil:
 		return f.errorf("spot", "a Mac runs only on a Dedicated Host, and those are never Spot")
 	case s.Mac() && p.InstanceRequirements != nil:

@@ -2,6 +2,7 @@ package infra
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -77,13 +78,21 @@ func (f *Fleet) addTeardown(resourceGroup *string) {
 }
 
 func (f *Fleet) buildFunctions() (err error) {
-	f.code, err = buildFunctions(f.Construct, wiring.FleetFunctions)
+	needed := slices.DeleteFunc(slices.Clone(wiring.FleetFunctions), func(function wiring.Function) bool {
+		return (function.Name == wiring.FleetAdoption) != (f.settings.Group != "")
+	})
+	f.code, err = buildFunctions(f.Construct, needed)
 	return err
 }
 
 func (f *Fleet) addCustomResource(name, resourceType string, access wiring.Stack, properties *map[string]any) awscdk.CustomResource {
 	function, _ := wiring.FunctionNamed(name)
-	scope, stack := constructs.NewConstruct(f.Construct, &name), awscdk.Stack_Of(f.Construct)
+	id := name
+	if !*awscdk.Token_IsUnresolved(access.Adopted) {
+		// Another group gets another role, so that the old one may still let its group go.
+		id += access.Adopted
+	}
+	scope, stack := constructs.NewConstruct(f.Construct, &id), awscdk.Stack_Of(f.Construct)
 	access.Partition, access.Region, access.Account = *stack.Partition(), *stack.Region(), *stack.Account()
 	logs := awslogs.NewLogGroup(scope, new("Logs"), &awslogs.LogGroupProps{Retention: awslogs.RetentionDays_THREE_MONTHS, RemovalPolicy: awscdk.RemovalPolicy_DESTROY})
 	props := functionProps(scope, function, access, f.code[name], logs)

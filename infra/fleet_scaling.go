@@ -37,7 +37,7 @@ func (f *Fleet) addScaling() {
 	for _, name := range sorted(s.Schedules) {
 		a := s.Schedules[name]
 		f.Schedules[name] = awsautoscaling.NewCfnScheduledAction(f.Construct, new("schedule/"+name), &awsautoscaling.CfnScheduledActionProps{
-			AutoScalingGroupName: f.Group.Ref(), Recurrence: text(a.Cron), TimeZone: text(a.TimeZone), StartTime: text(a.Start), EndTime: text(a.End),
+			AutoScalingGroupName: f.group.Ref(), Recurrence: text(a.Cron), TimeZone: text(a.TimeZone), StartTime: text(a.Start), EndTime: text(a.End),
 			MinSize: number(a.Min), MaxSize: number(a.Max), DesiredCapacity: number(a.Desired),
 		})
 	}
@@ -51,7 +51,7 @@ func wholeSeconds(d *Duration) *string {
 }
 
 func (f *Fleet) addPolicy(key string, props *awsautoscaling.CfnScalingPolicyProps) {
-	props.AutoScalingGroupName = f.Group.Ref()
+	props.AutoScalingGroupName = f.group.Ref()
 	f.Policies[key] = awsautoscaling.NewCfnScalingPolicy(f.Construct, &key, props)
 }
 

@@ -108,6 +108,12 @@ func TestFleets(t *testing.T) {
 		{"a mixed instances policy", "mixed", groupType, []string{`"OnDemandPercentageAboveBaseCapacity":25`, `{"MemoryMiB":{"Min":4096},"VCpuCount":{"Max":8,"Min":2}}`}, nil},
 		{"an existing profile and security group", "mixed", templateType, []string{"instance-profile/batch", "sg-0123456789abcdef0"}, nil},
 		{"an existing template", "adopted", groupType, []string{`{"LaunchTemplateId":"lt-0123456789abcdef0","Version":"7"}`}, nil},
+		{"an existing group gets tags, and starts no refresh unasked", "inherited", "Custom::MacwardenAdoption", []string{
+			`"Group":"ci-macs-2024"`, `"macwarden:drain":"macwarden-buildkite-drain"`, `"macwarden:managed":"true"`, `"macwarden:refresh:minHealthy":"80"`,
+		}, []string{`"macwarden:refresh":`, "null"}},
+		{"its hooks follow its tags", "inherited", "AWS::AutoScaling::LifecycleHook", []string{`"AutoScalingGroupName":"Fleetfleetadoption`, "macwarden-launch", "macwarden-terminate", "macwarden-hook-handler"}, []string{"ci-macs-2024"}},
+		{"it can be scaled", "inherited", "AWS::AutoScaling::ScheduledAction", []string{`"AutoScalingGroupName":"Fleetfleetadoption`}, nil},
+		{"no other group can be tagged", "inherited", "AWS::IAM::Role", []string{"autoScalingGroupName/ci-macs-2024", `"aws:ResourceTag/aws:autoscaling:groupName":["ci-macs-2024"]`}, nil},
 		{"target groups", "spot", groupType, []string{"targetgroup/web"}, nil},
 		{"names, addresses and the owner's hooks", "macs", groupType, []string{"mac-{index}.ci.example.com", "macwarden:addresses", `"HeartbeatTimeout":600,"LifecycleHookName":"save-logs"`}, nil},
 		{"the addresses are in the group's pool", "macs", "AWS::EC2::EIP", []string{`{"Key":"macwarden:addresses","Value":"macs"},{"Key":"macwarden:managed","Value":"true"}`}, nil},

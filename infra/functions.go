@@ -49,7 +49,7 @@ func (w *Warden) addFunction(function wiring.Function, folder string) {
 	scope, name := constructs.NewConstruct(w.Construct, &function.Name), wiring.NamePrefix+function.Name
 	logs := w.newLogGroup(scope, "/aws/lambda/"+name)
 	props := functionProps(scope, function, w.description, folder, logs)
-	props.FunctionName, props.Environment = &name, &map[string]*string{wiring.StackVariable: new(w.description.JSON())}
+	props.FunctionName, (*props.Environment)[wiring.StackVariable] = &name, new(w.description.JSON())
 	if i := slices.IndexFunc(wiring.Rules, func(r wiring.Rule) bool { return r.Function == function.Name }); i >= 0 {
 		rule := wiring.Rules[i]
 		props.RetryAttempts, props.MaxEventAge = new(float64(rule.Retries())), maxEventAge(rule)
@@ -65,7 +65,12 @@ func functionProps(scope constructs.Construct, function wiring.Function, stack w
 		Sid: "WriteItsLog", Actions: []string{"logs:CreateLogStream", "logs:PutLogEvents"}, Resources: []string{*logs.LogGroupArn()},
 	}))
 	explainWildcards(role)
+	environment := map[string]*string{}
+	for key, value := range function.Runtime() {
+		environment[key] = &value
+	}
 	return &awslambda.FunctionProps{
+		Environment:  &environment,
 		Description:  &function.Description,
 		Runtime:      awslambda.Runtime_PROVIDED_AL2023(),
 		Architecture: awslambda.Architecture_ARM_64(),

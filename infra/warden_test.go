@@ -141,7 +141,8 @@ func (d deployment) checkFunctions(t *testing.T) {
 		want := got
 		want.Runtime, want.Handler, want.Architectures = "provided.al2023", "bootstrap", []string{"arm64"}
 		want.Timeout, want.MemorySize = int(function.Timeout.Seconds()), function.MemoryMiB
-		want.Environment.Variables = map[string]string{wiring.StackVariable: d.want.JSON()}
+		want.Environment.Variables = function.Runtime()
+		want.Environment.Variables[wiring.StackVariable] = d.want.JSON()
 		wantSame(t, function.Name, want, got)
 		d.checkRole(t, got.Role, append(function.Policy(d.want), wiring.Statement{
 			Actions: []string{"logs:CreateLogStream", "logs:PutLogEvents"}, Resources: []string{got.LoggingConfig.LogGroup + ".Arn"},

@@ -91,6 +91,17 @@ fleets:
     role: {arn: "arn:aws:iam::111122223333:role/ci-mac"}
     hosts: {resourceGroup: "arn:aws:resource-groups:us-east-1:111122223333:group/ci-macs"}
 
+  inherited:
+    group: ci-macs-2024
+    template: {id: lt-0123456789abcdef1}
+    role: {arn: "arn:aws:iam::111122223333:role/ci-mac"}
+    hosts: {resourceGroup: "arn:aws:resource-groups:us-east-1:111122223333:group/ci-macs"}
+    agent: buildkite
+    refresh: {minHealthy: 80}
+    scaling:
+      schedules:
+        weekend: {cron: "0 20 * * 5", min: 0}
+
   someday:
     enabled: false
     type: mac-m4.metal

@@ -46,13 +46,11 @@ func (a *Account) performOnGroup(ctx context.Context, action fleet.Action) (id s
 			InstanceId: text(x.Instance), ShouldDecrementDesiredCapacity: aws.Bool(x.Decrement),
 		}))
 	case fleet.TagGroupOperation:
-		tags := []types.Tag{{
-			ResourceId: text(x.Group), ResourceType: aws.String("auto-scaling-group"), Key: text(fleet.TagOperation), Value: text(x.Operation), PropagateAtLaunch: aws.Bool(false),
-		}}
+		tags := fleet.Tags{fleet.TagOperation: string(x.Operation)}
 		if x.Remove {
-			return done(a.scaling.DeleteTags(ctx, &autoscaling.DeleteTagsInput{Tags: tags}))
+			return "", a.UntagGroup(ctx, x.Group, tags)
 		}
-		return done(a.scaling.CreateOrUpdateTags(ctx, &autoscaling.CreateOrUpdateTagsInput{Tags: tags}))
+		return "", a.TagGroup(ctx, x.Group, tags)
 	case fleet.CompleteHook:
 		result := "CONTINUE"
 		if x.Abandon {

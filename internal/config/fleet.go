@@ -13,12 +13,14 @@ type Tags map[string]*string
 type Fleet struct {
 	// Set to false to deploy the fleet's stack empty, which deletes the fleet.
 	Enabled *bool `yaml:"enabled"`
+	// The name of an existing Auto Scaling group to look after. It keeps its own type, image, network and size.
+	Group string `yaml:"group"`
 	// The instance type, such as mac2.metal or m7g.large.
-	Type string `yaml:"type" schema:"required"`
+	Type string `yaml:"type"`
 	// An image's id, or resolve:ssm:NAME to follow a parameter.
 	Image string `yaml:"image"`
 	// Where the instances are.
-	Network Network `yaml:"network" schema:"required"`
+	Network Network `yaml:"network"`
 
 	// The least size. Default: 0.
 	Min int `yaml:"min"`
@@ -167,7 +169,7 @@ type Metadata struct {
 
 // Refresh holds the preferences of a fleet's refreshes.
 type Refresh struct {
-	// Set to false to start refreshes only by hand.
+	// Whether a change of template starts a refresh. Default: true, but false for an existing group.
 	Auto *bool `yaml:"auto"`
 	// Default: auto.
 	Strategy string `yaml:"strategy" schema:"auto swap surge replace"`

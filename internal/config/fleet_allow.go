@@ -22,6 +22,13 @@ func FleetRolePath(fleet string) string { return "/macwarden-fleet/" + fleet + "
 // IsEnabled reports whether the fleet is to exist.
 func (f Fleet) IsEnabled() bool { return f.Enabled == nil || *f.Enabled }
 
+// RefreshesItself reports whether refreshes start unasked. Taking on an
+// existing group must not set about terminating its members.
+func (f Fleet) RefreshesItself() bool { return *cmp.Or(f.Refresh.Auto, new(f.Group == "")) }
+
+// RetiredByRefresh reports whether MaxLifetime is the Warden's to keep, rather than Auto Scaling's.
+func (f Fleet) RetiredByRefresh() bool { return f.MaxLifetime != 0 && (f.Mac() || f.Group != "") }
+
 // AllDocuments are the fleet's own documents, and its agent's for the other jobs.
 func (f Fleet) AllDocuments() Documents {
 	d := f.Documents

@@ -57,6 +57,24 @@ func TestAFleetNeedsATypeAnImageAndANetwork(t *testing.T) {
 	}
 }
 
+func TestAnExistingGroupTakesNoKeyThatWouldHaveNoEffect(t *testing.T) {
+	const existing = "fleets:\n  ci:\n    template: {id: lt-0123456789abcdef0}\n    group: CI Macs\n    "
+	for text, want := range map[string]string{
+		existing + "min: 2":                      "macwarden.yaml:5: fleets.ci.min: the existing group decides this",
+		existing + "keyName: builders":           "macwarden.yaml:5: fleets.ci.keyName: the existing group decides this",
+		existing + "maxLifetime: 7d":             "needs refresh.auto to be true",
+		"fleets: {ci: {group: macs}}":            "template.id is missing",
+		strings.Replace(existing, "CI", "c*", 1): "without : * ? or $",
+	} {
+		if _, err := config.Parse("macwarden.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s\n got %v\nwant %s", text, err, want)
+		}
+	}
+	if c, err := config.Parse("macwarden.yaml", []byte(existing)); err != nil || c.Fleets["ci"].RefreshesItself() {
+		t.Errorf("want a fleet that starts no refresh, got %+v, %v", c.Fleets["ci"], err)
+	}
+}
+
 func TestAFleetReadsTheSameHoweverItWasSaved(t *testing.T) {
 	want, err := config.Parse("a", []byte(leastFleet+"    min: 2\n    tags: {year: '2030'}\n"))
 	if err != nil {

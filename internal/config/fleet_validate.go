@@ -97,9 +97,11 @@ func (f Fleet) Validate(name string) error {
 	const most, day = 100_000, Duration(24 * time.Hour)
 	c := &fleetCheck{Fleet: f, name: name}
 	c.require(fleetNameForm.pattern().MatchString(name), "", "expected %s", fleetNameForm.want)
-	c.require(f.Type != "", "", "type is missing")
-	c.require(f.Image != "" || f.Template.ID != "", "", "image is missing")
-	c.require(f.Network.VPC != "", "network", "vpc is missing")
+	if f.Group == "" {
+		c.require(f.Type != "", "", "type is missing")
+		c.require(f.Image != "" || f.Template.ID != "", "", "image is missing")
+		c.require(f.Network.VPC != "", "network", "vpc is missing")
+	}
 	c.form("type", f.Type, typeForm)
 	c.form("image", f.Image, imageForm)
 	c.form("network.vpc", f.Network.VPC, vpcForm)
@@ -110,16 +112,16 @@ func (f Fleet) Validate(name string) error {
 	c.within("desired", f.Desired, f.Min, f.MaxSize())
 	c.within("elasticIps", &f.ElasticIPs, 0, 400)
 	c.require(f.MaxLifetime == 0 || f.MaxLifetime >= day && f.MaxLifetime <= 365*day, "maxLifetime", "expected 1d to 365d, found %s", f.MaxLifetime)
-	c.require(f.MaxLifetime == 0 || !f.Mac() || *cmp.Or(f.Refresh.Auto, new(true)), "maxLifetime", "Macs are retired by a refresh, which refresh.auto turns off")
+	c.require(!f.RetiredByRefresh() || f.RefreshesItself(), "maxLifetime", "these instances are retired by a refresh, which needs refresh.auto to be true")
 	c.within("metadata.hopLimit", f.Metadata.HopLimit, 1, 64)
 	c.oneOf("agent", f.Agent, documents.Agents...)
-	c.require(f.Agent == "" || f.Mac(), "agent", "the agents' documents are for macOS; name your own under documents")
+	c.require(f.Agent == "" || f.Mac() || f.Group != "", "agent", "the agents' documents are for macOS; name your own under documents")
 	c.form("documents.drain", f.Documents.Drain, oneDocument)
 	c.form("documents.undrain", f.Documents.Undrain, oneDocument)
 	c.form("documents.ready", f.Documents.Ready, oneDocument)
 	c.form("dns", f.DNS, dnsForm)
 	c.forms("targetGroups", f.TargetGroups, arnForm("elasticloadbalancing", "targetgroup"))
-	for _, part := range []func(){c.hosts, c.template, c.role, c.blockDevices, c.tags, c.refresh, c.hooks, c.scaling} {
+	for _, part := range []func(){c.hosts, c.template, c.existing, c.role, c.blockDevices, c.tags, c.refresh, c.hooks, c.scaling} {
 		part()
 	}
 	return errors.Join(c.mistakes...)
@@ -138,20 +140,6 @@ func (c *fleetCheck) template() {
 	c.form("template.id", t.ID, oneTemplate)
 	c.form("template.name", t.Name, templateName)
 	c.form("template.version", t.Version, versionForm)
-	if t.ID == "" {
-		return
-	}
-	c.require(t.Version != "" && !strings.HasPrefix(t.Version, "$L") && !strings.HasPrefix(t.Version, "$D"), "template.version", "CloudFormation needs the number of an existing template's version")
-	given := map[string]bool{
-		"image": c.Image != "", "keyName": c.KeyName != "", "userDataFile": c.UserDataFile != "", "blockDevices": len(c.BlockDevices) > 0,
-		"metadata": c.Metadata != Metadata{}, "resourceTags": len(c.ResourceTags) > 0, "template.name": t.Name != "", "template.tags": len(t.Tags) > 0,
-		"network.securityGroups": len(c.Network.SecurityGroups) > 0, "network.publicIp": c.Network.PublicIP != nil,
-		"role.policies": len(c.Role.Policies) > 0, "role.instanceProfile": c.Role.InstanceProfile != "",
-		"hosts.autoAllocate": c.Hosts.AutoAllocate, "hosts.autoRelease": c.Hosts.AutoRelease, "hosts.licenses": len(c.Hosts.Licenses) > 0,
-	}
-	for _, path := range sorted(given) {
-		c.require(!given[path], path, "the existing template %s decides this; leave it out", t.ID)
-	}
 }
 
 func (c *fleetCheck) role() {

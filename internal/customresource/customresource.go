@@ -4,6 +4,7 @@ package customresource
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log"
 	"time"
@@ -24,8 +25,16 @@ type Answer struct {
 	Note string
 }
 
+// A Request is what CloudFormation asks of a resource.
+type Request[Properties any] struct {
+	Type  cfn.RequestType
+	Asked Properties
+	// Before is what was asked last time, in an update.
+	Before Properties
+}
+
 // A Resource handles one request.
-type Resource[Properties any] func(context.Context, *cloud.Account, cfn.RequestType, Properties) (Answer, error)
+type Resource[Properties any] func(context.Context, *cloud.Account, Request[Properties]) (Answer, error)
 
 // Main runs a resource in Lambda. It always answers: CloudFormation would wait an hour for silence.
 func Main[Properties any](resource Resource[Properties]) {
@@ -56,17 +65,21 @@ func handle[Properties any](ctx context.Context, resource Resource[Properties], 
 		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-timeToAnswer))
 		defer cancel()
 	}
-	var properties Properties
-	text, err := json.Marshal(event.ResourceProperties)
-	if err == nil {
-		err = json.Unmarshal(text, &properties)
-	}
-	if err != nil {
+	request := Request[Properties]{Type: event.RequestType}
+	if err := errors.Join(decode(event.ResourceProperties, &request.Asked), decode(event.OldResourceProperties, &request.Before)); err != nil {
 		return Answer{}, fmt.Errorf("the resource's properties cannot be read: %w", err)
 	}
 	settings, err := config.LoadDefaultConfig(ctx)
 	if err != nil {
 		return Answer{}, err
 	}
-	return resource(ctx, cloud.New(settings, clock.Real{}), event.RequestType, properties)
+	return resource(ctx, cloud.New(settings, clock.Real{}), request)
+}
+
+func decode[Properties any](given map[string]any, into *Properties) error {
+	text, err := json.Marshal(given)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, into)
 }

@@ -19,8 +19,9 @@ type SubnetsProperties struct {
 }
 
 // Subnets is a resource whose Ref is the usable subnets, separated by commas.
-func Subnets(ctx context.Context, account *cloud.Account, request cfn.RequestType, asked SubnetsProperties) (Answer, error) {
-	if request == cfn.RequestDelete {
+func Subnets(ctx context.Context, account *cloud.Account, request Request[SubnetsProperties]) (Answer, error) {
+	asked := request.Asked
+	if request.Type == cfn.RequestDelete {
 		return Answer{}, nil
 	}
 	subnets, err := account.Subnets(ctx, asked.VPC)

@@ -25,9 +25,10 @@ const OwnedByFleet = "fleet"
 // Teardown acts only when it is deleted, after the group and before the host
 // resource group, which AWS will not delete while it holds a host. It releases
 // none: a host that is given up may not be had again.
-func Teardown(ctx context.Context, account *cloud.Account, request cfn.RequestType, asked TeardownProperties) (Answer, error) {
+func Teardown(ctx context.Context, account *cloud.Account, request Request[TeardownProperties]) (Answer, error) {
+	asked := request.Asked
 	answer := Answer{ID: asked.ResourceGroup}
-	if request != cfn.RequestDelete {
+	if request.Type != cfn.RequestDelete {
 		return answer, nil
 	}
 	hosts, err := account.ResourceGroupHosts(ctx, asked.ResourceGroup)

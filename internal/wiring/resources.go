@@ -1,11 +1,15 @@
 package wiring
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // The functions behind a fleet's custom resources.
 const (
 	FleetSubnets  = "fleet-subnets"
 	FleetTeardown = "fleet-teardown"
+	FleetAdoption = "fleet-adoption"
 )
 
 // FleetFunctions lists the Lambdas of a fleet's own stack. The Stack that their
@@ -25,6 +29,13 @@ var FleetFunctions = []Function{
 		MemoryMiB:   256,
 		Grants:      []Grant{emptyResourceGroups},
 	},
+	{
+		Name:        FleetAdoption,
+		Description: "Keeps macwarden's tags on an existing group and its members",
+		Timeout:     5 * time.Minute,
+		MemoryMiB:   256,
+		Grants:      []Grant{tagAdoptedGroup},
+	},
 }
 
 func readOfferings(Stack) []Statement {
@@ -39,5 +50,17 @@ func emptyResourceGroups(s Stack) []Statement {
 		{Sid: "NameBilledHosts", Actions: []string{"sns:Publish"}, Resources: []string{s.TopicARN}},
 		{Sid: "PublishWithTheTopicsKey", Actions: []string{"kms:Decrypt", "kms:GenerateDataKey"}, Resources: s.Config.Allow.Keys,
 			Conditions: when(StringEquals, "kms:ViaService", "sns."+s.Region+".amazonaws.com")},
+	}
+}
+
+func tagAdoptedGroup(s Stack) []Statement {
+	ourKeys := when(AllLike, "aws:TagKeys", "macwarden:*")
+	return []Statement{
+		{Sid: "ReadGroups", Actions: []string{"autoscaling:DescribeAutoScalingGroups", "ec2:DescribeInstances"}, Resources: everything},
+		{Sid: "TagItsGroup", Actions: []string{"autoscaling:CreateOrUpdateTags", "autoscaling:DeleteTags"},
+			Resources: []string{s.ARN("autoscaling", "autoScalingGroup:*:autoScalingGroupName/"+s.Adopted)}, Conditions: ourKeys},
+		// A DeleteTags that names no key removes every tag, and would pass the test of keys.
+		{Sid: "TagItsMembers", Actions: []string{"ec2:CreateTags", "ec2:DeleteTags"}, Resources: s.ec2("instance"),
+			Conditions: slices.Concat(ourKeys, when(Null, "aws:TagKeys", "false"), when(StringEquals, "aws:ResourceTag/aws:autoscaling:groupName", s.Adopted))},
 	}
 }

@@ -35,6 +35,8 @@ type Stack struct {
 	TopicARN           string        `json:"topicArn"`
 	DeadLetterQueueURL string        `json:"deadLetterQueueUrl"`
 	Config             config.Config `json:"config"`
+	// Adopted is the existing group that a fleet's own stack looks after.
+	Adopted string `json:"-"`
 }
 
 // ParseStack reads the value of StackVariable or StackParameter.

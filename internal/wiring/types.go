@@ -3,6 +3,7 @@ package wiring
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -18,6 +19,13 @@ type Function struct {
 
 // Policy is all that the function's role may do, besides writing its log.
 func (f Function) Policy(s Stack) Policy { return policyOf(s, f.Grants) }
+
+// Runtime is the environment that tunes Go in the function. The SDK allocates
+// some megabytes as it starts, which by default would be collected twice before
+// the first event; the limit makes Go collect before Lambda runs out of memory.
+func (f Function) Runtime() map[string]string {
+	return map[string]string{"GOGC": "400", "GOMEMLIMIT": strconv.Itoa(f.MemoryMiB*3/4) + "MiB"}
+}
 
 // Placeholder is how a definition names the function: ${WaitStepsFunction} for
 // wait-steps.

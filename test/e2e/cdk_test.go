@@ -99,11 +99,8 @@ func TestEachExampleSynthesizesOfflineAndPassesCDKNagAndCfnLint(t *testing.T) {
 			}
 		}
 		succeed(t, cdkSynth(t, assembly, args...))
-		programs := len(wiring.Functions)
-		if len(matching(t, filepath.Join(assembly, "*.template.json"))) > 1 {
-			programs += len(wiring.FleetFunctions)
-		}
-		wantPrograms(t, assembly, programs)
+		customResources := map[string]int{"mac-fleet": 2, "every-fleet-key": len(wiring.FleetFunctions)}
+		wantPrograms(t, assembly, len(wiring.Functions)+customResources[filepath.Base(filepath.Dir(example))])
 		assemblies = append(assemblies, assembly)
 	}
 	lint(t, assemblies...)

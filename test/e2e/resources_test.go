@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/macwarden/macwarden/internal/customresource"
+	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/wiring"
 )
 
@@ -29,12 +30,14 @@ func startResource[Properties any](t *testing.T, name, aws string, env ...string
 		responses <- answer
 	}))
 	t.Cleanup(bucket.Close)
+	var before Properties
 	return func(request, id string, properties Properties) response {
 		t.Helper()
 		event, err := json.Marshal(struct {
 			RequestType, RequestID, ResponseURL, PhysicalResourceID string
-			ResourceProperties                                      Properties
-		}{request, "request-1", bucket.URL, id, properties})
+			ResourceProperties, OldResourceProperties               Properties
+		}{request, "request-1", bucket.URL, id, properties, before})
+		before = properties
 		if err == nil {
 			_, err = e.invoke(event)
 		}
@@ -95,4 +98,39 @@ func TestTheTeardownResourceUnderTheLambdaEmulator(t *testing.T) {
 	own.ResourceGroup, own.Owner = "shared", "user"
 	wantIn(t, send("Delete", "shared", own).Reason, "h-0d00000000000000d")
 	wantSame(t, "the hosts of someone else's resource group", "1", hostsIn("shared"))
+}
+
+func TestTheAdoptionResourceUnderTheLambdaEmulator(t *testing.T) {
+	aws := serveScenario(t, "testdata/existing.yaml", relay{})
+	send := startResource[customresource.AdoptionProperties](t, wiring.FleetAdoption, aws)
+	want := func(when, tags, members string) {
+		t.Helper()
+		wantSame(t, "the group's tags "+when, tags, awsCLI(t, aws, "autoscaling", "describe-auto-scaling-groups", "--auto-scaling-group-names", "ci",
+			"--query", "AutoScalingGroups[0].Tags[].join('=', [Key, Value, to_string(PropagateAtLaunch)])"))
+		wantSame(t, "the managed instances "+when, members, awsCLI(t, aws, "ec2", "describe-instances", "--filters", "Name=tag:macwarden:managed,Values=true",
+			"--query", "length(Reservations[].Instances[] || `[]`)"))
+	}
+	setTag := func(key, value string) {
+		awsCLI(t, aws, "autoscaling", "create-or-update-tags", "--tags", "ResourceId=ci,ResourceType=auto-scaling-group,PropagateAtLaunch=false,Key="+key+",Value="+value)
+	}
+	const managed, owners = "macwarden:managed=true=true", "macwarden:ready=owners=true"
+	first := customresource.AdoptionProperties{Group: "ci", Tags: fleet.Tags{fleet.TagManaged: "true", fleet.TagDrain: "drain"}}
+	second := customresource.AdoptionProperties{Group: "ci", Tags: fleet.Tags{fleet.TagManaged: "true", fleet.TagPool: "ours"}}
+
+	wantSame(t, "Create", succeeded("ci"), send("Create", "", first))
+	want("after Create", "macwarden:drain=drain=false\t"+managed+"\t"+owners, "2")
+	wantSame(t, "Update", succeeded("ci"), send("Update", "ci", second))
+	want("after Update", managed+"\tmacwarden:pool=ours=false\t"+owners, "2")
+
+	setTag(fleet.TagPool, "theirs")
+	setTag(fleet.TagOperation, "7f3k2m")
+	wantIn(t, send("Delete", "ci", second).Reason, "macwarden ops cancel 7f3k2m")
+	awsCLI(t, aws, "autoscaling", "delete-tags", "--tags", "ResourceId=ci,ResourceType=auto-scaling-group,Key="+fleet.TagOperation)
+	wantSame(t, "Delete", succeeded("ci"), send("Delete", "ci", second))
+	want("after Delete", "macwarden:pool=theirs=false\t"+owners, "0")
+
+	first.Group = "gone"
+	failed := send("Create", "", first)
+	wantIn(t, failed.Status+failed.Reason, `FAILEDThere is no Auto Scaling group "gone"`)
+	wantSame(t, "the Delete that rolls it back", succeeded(failed.PhysicalResourceID), send("Delete", failed.PhysicalResourceID, first))
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,11 +17,14 @@ import (
 var initReport = regexp.MustCompile(`INIT REPORT\(durationMs: ([\d.]+)\)`)
 
 // startUp is the milliseconds from a program's start until it asks for its first event, as the emulator reports them.
-func startUp(b *testing.B, endpoint, binary string) float64 {
+func startUp(b *testing.B, endpoint, binary string, runtime map[string]string) float64 {
 	e := &emulator{address: freeAddress(b)}
 	command := program(b, endpoint, tool(b, "lambda-rie/bin/aws-lambda-rie"), "--runtime-interface-emulator-address", e.address, "--runtime-api-address", freeAddress(b), binary)
 	stack := wiring.Stack{Format: wiring.StackFormat, Partition: "aws", Region: region, Account: "123456789012", Table: "records"}
 	command.Env = append(command.Env, wiring.StackVariable+"="+stack.JSON())
+	for key, value := range runtime {
+		command.Env = append(command.Env, key+"="+value)
+	}
 	e.log = serve(b, e.address, command)
 	// A function that refuses the event has started all the same.
 	_, refusal := e.invoke([]byte("{}"))
@@ -31,7 +35,7 @@ func startUp(b *testing.B, endpoint, binary string) float64 {
 	return decode[float64](b, []byte(report[1]))
 }
 
-// BenchmarkStartUp compares each function with an empty one, in turns, under AWS's emulator.
+// BenchmarkStartUp compares each function with an empty one, in turns and with the same settings, under AWS's emulator.
 func BenchmarkStartUp(b *testing.B) {
 	const most = 5
 	refusing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -40,13 +44,13 @@ func BenchmarkStartUp(b *testing.B) {
 	}))
 	defer refusing.Close()
 	empty := build(b, "./test/e2e/testdata/empty")
-	for _, function := range wiring.Functions {
+	for _, function := range slices.Concat(wiring.Functions, wiring.FleetFunctions) {
 		binary := build(b, "./functions/"+function.Name)
 		b.Run(function.Name, func(b *testing.B) {
 			// What else the machine does can only add to a time, so the least counts.
 			ours, least := math.Inf(1), math.Inf(1)
 			for b.Loop() {
-				ours, least = min(ours, startUp(b, refusing.URL, binary)), min(least, startUp(b, refusing.URL, empty))
+				ours, least = min(ours, startUp(b, refusing.URL, binary, function.Runtime())), min(least, startUp(b, refusing.URL, empty, function.Runtime()))
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(ours, "ms")

@@ -1,0 +1,6 @@
+// The fleet-adoption Lambda function; wiring says what it is for and what it may do.
+package main
+
+import "github.com/macwarden/macwarden/internal/customresource"
+
+func main() { customresource.Main(customresource.Adoption) }

@@ -1,0 +1,70 @@
+package customresource
+
+import (
+	"context"
+	"maps"
+
+	"github.com/aws/aws-lambda-go/cfn"
+
+	"github.com/macwarden/macwarden/internal/cloud"
+	"github.com/macwarden/macwarden/internal/fleet"
+)
+
+// AdoptionProperties name an existing group, and the tags that hand it to the Warden.
+type AdoptionProperties struct {
+	Group string
+	Tags  fleet.Tags
+}
+
+// Adoption keeps macwarden's tags on a group that CloudFormation does not own.
+// It removes only tags that it set, and only while they have its values.
+func Adoption(ctx context.Context, account *cloud.Account, request Request[AdoptionProperties]) (Answer, error) {
+	asked := request.Asked
+	answer := Answer{ID: asked.Group}
+	group, err := account.Group(ctx, asked.Group)
+	if failure, ok := fleet.AsError(err); ok && failure.Code == fleet.NotFound && request.Type == cfn.RequestDelete {
+		return answer, nil
+	}
+	if err != nil {
+		return answer, err
+	}
+	if request.Type == cfn.RequestDelete {
+		return answer, disown(ctx, account, group, asked.Tags)
+	}
+	if group.Unsupported != "" {
+		return answer, fleet.Errorf(fleet.InvalidInput, "The group %q cannot be refreshed: %s.", group.Name, group.Unsupported)
+	}
+	if request.Before.Group == asked.Group {
+		dropped := stillOn(group, request.Before.Tags)
+		maps.DeleteFunc(dropped, func(key, _ string) bool { return asked.Tags.Has(key) })
+		if err := account.UntagGroup(ctx, group.Name, dropped); err != nil {
+			return answer, err
+		}
+	}
+	// The members come first, so that a refresh that the tags start may change
+	// them, and again afterwards, for any that was launched in between.
+	if err := account.ManageMembers(ctx, group.Name, true); err != nil {
+		return answer, err
+	}
+	if err := account.TagGroup(ctx, group.Name, asked.Tags); err != nil {
+		return answer, err
+	}
+	return answer, account.ManageMembers(ctx, group.Name, true)
+}
+
+func disown(ctx context.Context, account *cloud.Account, group fleet.Group, tags fleet.Tags) error {
+	if holder := group.Tags.Operation(); holder != "" && group.Tags.Managed() {
+		return fleet.Errorf(fleet.Busy, "The group %q is busy with operation %s, which could not give back what it has borrowed once the tags are gone. "+
+			"Wait for it, or run macwarden ops cancel %[2]s, and delete again.", group.Name, holder)
+	}
+	if err := account.UntagGroup(ctx, group.Name, stillOn(group, tags)); err != nil {
+		return err
+	}
+	return account.ManageMembers(ctx, group.Name, false)
+}
+
+func stillOn(group fleet.Group, tags fleet.Tags) fleet.Tags {
+	on := maps.Clone(tags)
+	maps.DeleteFunc(on, func(key, value string) bool { return group.Tags[key] != value })
+	return on
+}
