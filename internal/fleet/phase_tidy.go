@@ -18,6 +18,10 @@ func (t *turn) tidy() Decision {
 	if decision, pending := t.register(instance); pending {
 		return decision
 	}
+	kept := t.FlagsBorrowed || !slices.ContainsFunc(t.Old.Data, func(a Attachment) bool { return a.DeleteOnTermination })
+	if t.Strategy == Surge && t.Terminated && len(t.Old.Data) > 0 && kept {
+		t.warn("The data volumes of %s are kept, detached: %s.", t.Old.ID, List(t.Old.Volumes()[1:]))
+	}
 	for _, c := range slices.Concat(t.flagChores(instance), t.rootChores(instance), t.networkChores(instance), t.hostChores()) {
 		if !t.marked(c.what) {
 			return t.doChore(c)

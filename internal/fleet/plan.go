@@ -3,7 +3,6 @@ package fleet
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 )
@@ -198,8 +197,6 @@ func (p *planner) checkStrategy() *Error {
 	case strategy == Surge && len(spec.Data) > 0 && !p.ask.Request.Force:
 		return Errorf(InvalidInput, "%s has %s, which a surge cannot hand over while both instances run. Use --strategy replace to keep them attached, or --force to keep them detached.",
 			spec.ID, Count(len(spec.Data), "data volume"))
-	case strategy == Surge && len(spec.Data) > 0:
-		p.job.Warnings = append(p.job.Warnings, fmt.Sprintf("The data volumes of %s are kept, detached: %s.", spec.ID, List(spec.Volumes()[1:])))
 	}
 	return nil
 }

@@ -93,6 +93,9 @@ func (j *Job) Losses() []string {
 	switch j.Strategy {
 	case Surge:
 		losses = append(losses, "the instance id", "the private addresses")
+		if len(j.Old.Data) > 0 {
+			losses = append(losses, "the use of "+Count(len(j.Old.Data), "data volume")+" (kept, detached)")
+		}
 	case Replace:
 		losses = append(losses, "the instance id")
 	default:

@@ -95,7 +95,8 @@ func chaoticMac(d dice, setting string, boots bool) string {
 	}
 	if len(steps) == 1 {
 		image := oldImage
-		if boots && strings.Contains(command, newImage) {
+		noHostToSurgeOn := len(hosts) == 2 && strings.Contains(command, "surge --force --max-new-hosts 0")
+		if boots && strings.Contains(command, newImage) && !noHostToSurgeOn {
 			image = newImage
 		}
 		setting += fmt.Sprintf("expect: {onImage.%s: 1}\n", image)

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/macwarden/macwarden/internal/wiring"
@@ -19,6 +20,16 @@ import (
 func cdkSynth(t *testing.T, out string, args ...string) *exec.Cmd {
 	args = append([]string{"synth", "--quiet", "--no-notices", "--no-lookups", "--output", out}, args...)
 	return program(t, nowhere, tool(t, "node/node_modules/.bin/cdk"), args...)
+}
+
+var compiling sync.Mutex
+
+// compileInTurn keeps the cores busy while Terraform sleeps. Two syntheses at
+// once would each compile the SDK for arm64.
+func compileInTurn(t *testing.T) {
+	t.Parallel()
+	compiling.Lock()
+	t.Cleanup(compiling.Unlock)
 }
 
 // wantPrograms checks that a cloud assembly holds a Lambda for each function.
@@ -85,7 +96,7 @@ func exampleConfigurations(t *testing.T) []string {
 }
 
 func TestEachExampleSynthesizesOfflineAndPassesCDKNagAndCfnLint(t *testing.T) {
-	t.Parallel() // It keeps a core busy while Terraform sleeps.
+	compileInTurn(t)
 	var assemblies []string
 	for _, example := range append([]string{""}, exampleConfigurations(t)...) {
 		assembly, args := t.TempDir(), []string{"--context", "nag=true"}
@@ -135,6 +146,7 @@ func TestAMistakeInTheConfigurationStopsCDKWithItsLine(t *testing.T) {
 }
 
 func TestTheExampleInAnotherModuleSynthesizes(t *testing.T) {
+	compileInTurn(t)
 	assembly := t.TempDir()
 	synth := cdkSynth(t, assembly)
 	synth.Dir = filepath.Join(repository, "examples/ecs-service")

@@ -82,38 +82,34 @@ func TestTerraformAloneFailsOnTheScrubAndPlanSaysSoBeforehand(t *testing.T) {
 }
 
 func TestTerraformsGateWaitsOutTheScrub(t *testing.T) {
-	w := newWorkspace(t, "gate")
-	w.run("apply -auto-approve -var ami=" + oldImage)
-	first := w.live("InstanceId")
+	t.Parallel()
+	const same, everyApply = " -var ami=" + oldImage, " -var every_apply=true"
+	for name, c := range map[string]struct{ first, replace, then, image string }{
+		"a new AMI":      {same, "", " -var ami=" + newImage, newImage},
+		"both are named": {same, "-replace=aws_instance.mac -replace=module.gate.terraform_data.wait", same, oldImage},
+		"it always runs": {same + everyApply, "-replace=aws_instance.mac", same + everyApply, oldImage},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorkspace(t, "gate")
+			w.run("apply -auto-approve" + c.first)
+			first := w.live("InstanceId")
 
-	report, _ := w.review("-var ami=" + newImage)
-	wantIn(t, report, `"kind": "gated"`)
-	wantIn(t, w.run("apply saved"), "scrubbing")
-	wantSame(t, "the image", newImage, w.live("ImageId"))
-	second := w.live("InstanceId")
-
-	output := w.run("apply -auto-approve -replace=aws_instance.mac -replace=module.gate.terraform_data.wait -var ami=" + newImage)
-	wantIn(t, output, `host_state = "available"`)
-	wantIn(t, output, `host_readiness = "occupied"`)
-	if third := w.live("InstanceId"); first == second || second == third || third == "" {
-		t.Errorf("want three instances, got %q, %q and %q", first, second, third)
-	}
-	w.run("plan -detailed-exitcode -var ami=" + newImage)
-}
-
-func TestAGateThatRunsInEveryApplyNeedsOnlyTheInstanceNamed(t *testing.T) {
-	w := newWorkspace(t, "gate")
-	const settings = " -var every_apply=true -var ami=" + oldImage
-	w.run("apply -auto-approve" + settings)
-	first := w.live("InstanceId")
-	wantIn(t, w.run("apply -auto-approve"+settings), "nothing to wait for")
-	wantSame(t, "the instance after an apply that changes nothing", first, w.live("InstanceId"))
-
-	report, _ := w.review("-replace=aws_instance.mac" + settings)
-	wantIn(t, report, `"kind": "gated"`)
-	wantIn(t, w.run("apply saved"), "scrubbing")
-	if second := w.live("InstanceId"); second == first || second == "" {
-		t.Errorf("want a successor of %s, got %q", first, second)
+			report, _ := w.review(c.replace + c.then)
+			wantIn(t, report, `"kind": "gated"`)
+			output := w.run("apply saved")
+			for _, part := range []string{"scrubbing", `host_state = "available"`, `host_readiness = "occupied"`} {
+				wantIn(t, output, part)
+			}
+			wantSame(t, "the image", c.image, w.live("ImageId"))
+			if w.live("InstanceId") == first {
+				t.Errorf("%s was not replaced", first)
+			}
+			if strings.Contains(c.then, everyApply) {
+				wantIn(t, w.run("apply -auto-approve"+c.then), "nothing to wait for")
+			} else {
+				w.run("plan -detailed-exitcode" + c.then)
+			}
+		})
 	}
 }
 

@@ -1,5 +1,7 @@
 # Only --force leaves them detached.
 # says: --force
+# says: the use of 1 data volume
+# says: The data volumes of i-0c00000000000000c are kept, detached
 name: surge-refuses-data-volumes
 images:
   - {id: ami-0aaaaaaaaaaaaaaa1}
