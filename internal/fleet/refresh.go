@@ -83,6 +83,8 @@ type Tally struct {
 	Lost int `json:"lost,omitempty"`
 }
 
+func (t Tally) movedMembers() bool { return t.Launched+t.Terminated > 0 }
+
 // An Outdated is a member that has yet to be changed.
 type Outdated struct {
 	// Swap is set if that can be done in place, and holds what the job needs.

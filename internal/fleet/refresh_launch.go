@@ -22,9 +22,11 @@ func (t *roll) launch(l *layout) int {
 	}
 	ceiling := max(l.ceiling, l.desired)
 	switch ending := len(l.swaps)+len(l.replacements)+l.leaving == 0 && len(t.Todo) == 0 && !t.Books.Surging || t.op.Halt() != nil; {
-	case ending && l.counted < l.desired:
-		// A group with no work left is first brought back to its size, in whatever zone.
+	case ending && l.counted < l.desired && t.op.Halt() != nil:
+		// A group that is wound down is first brought back to its size, in whatever zone.
 		wanted = min(free, l.desired-l.counted)
+	case ending && l.counted < l.desired:
+		wanted = min(wanted, l.desired-l.counted)
 	case ending && t.lopsided(l):
 		// Then it is evened out, for which the group itself would go one above any ceiling.
 		ceiling = max(ceiling, l.desired+1)
@@ -77,7 +79,7 @@ func (t *roll) launchesFail() bool { return t.Failure != nil || t.Cause != nil &
 // lopsided reports whether the refresh has left a zone short of its share. The
 // group would move members there itself, with no regard for drains or the floor (G8).
 func (t *roll) lopsided(l *layout) bool {
-	return len(l.zones) > 1 && l.missing() > 0 && t.Tally.Launched+t.Tally.Terminated > 0 && !t.launchesFail()
+	return len(l.zones) > 1 && l.missing() > 0 && t.Tally.movedMembers() && !t.launchesFail()
 }
 
 func (t *roll) arriving() (n int) {

@@ -36,6 +36,17 @@ type zoneLayout struct {
 
 func (z *zoneLayout) missing() int { return max(0, z.share-len(z.staying)) }
 
+// claimToOneMore is highest if a member is there already, and next if a host is ready for one.
+func (z *zoneLayout) claimToOneMore() int {
+	switch {
+	case len(z.staying) > z.share:
+		return 2
+	case len(z.staying)+z.free > z.share:
+		return 1
+	}
+	return 0
+}
+
 func (l *layout) sum(count func(*zoneLayout) int) (n int) {
 	for _, z := range l.zones {
 		n += count(z)
@@ -196,7 +207,7 @@ func (l *layout) share() {
 			if z.share >= max(z.total, len(z.staying)) {
 				continue
 			}
-			if best == nil || cmp.Or(best.share-z.share, cmp.Compare(min(1, len(z.staying)-z.share), min(1, len(best.staying)-best.share)), z.load-best.load) > 0 {
+			if best == nil || cmp.Or(best.share-z.share, z.claimToOneMore()-best.claimToOneMore(), z.load-best.load) > 0 {
 				best = z
 			}
 		}

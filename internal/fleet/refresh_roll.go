@@ -24,7 +24,7 @@ type GroupSight struct {
 func (r *Refresh) NeedsHosts(seen GroupSight) bool {
 	owner, group := r.Books.Owner.Desired, seen.Group
 	ailing := slices.ContainsFunc(group.Members, func(m Member) bool { return m.Counts() && cmp.Or(seen.Health[m.ID], Impaired) == Impaired })
-	return r.Aim().OnHost() && (r.MovesHosts() || r.Books.Surging || group.Capacity() != owner || group.Desired != owner || ailing)
+	return r.Aim().OnHost() && (r.MovesHosts() || r.Books.Surging || group.Capacity() != owner || group.Desired != owner || ailing || len(group.Zones) > 1 && r.Tally.movedMembers())
 }
 
 // Suspects lists the instances that have to be read as well: members that are

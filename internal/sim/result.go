@@ -142,7 +142,7 @@ func (r *Result) field(key string) string {
 	}
 	return strconv.Itoa(map[string]int{
 		"minInService": r.MinInService, "launched": r.Launched, "terminated": r.Terminated, "swapped": r.Swapped,
-		"hostsAllocated": r.HostsAllocated, "hostsReleased": r.HostsReleased, "failedLaunches": r.FailedLaunches,
+		"hostsAllocated": r.HostsAllocated, "hostsReleased": r.HostsReleased, "failedLaunches": r.FailedLaunches, "rebalanced": r.Rebalanced,
 		"violations": len(r.Violations), "onImage": r.OnImage[rest], "onType": r.OnType[rest], "calls": r.Calls[rest],
 	}[name])
 }

@@ -54,14 +54,22 @@ func chaos(d dice) string {
 		}
 	case 2:
 		c.steps = append(c.steps, fmt.Sprintf("{at: %ds, outside: hang, target: ci}", d(30, 400)))
+	case 3:
+		c.steps = append(c.steps, fmt.Sprintf("{at: %s, outside: %s, target: ci}", at, pick(d, "stop", "fail-host", "agent-exits")))
+	case 4:
+		if c.deployed {
+			c.unasked = pick(d, "new-image", "native-refresh")
+		} else if d.chance(30) {
+			c.steps = append(c.steps, fmt.Sprintf("{at: %s, outside: new-image, target: ci, value: %s}", at, oldImage))
+		}
 	}
 	switch {
-	case len(c.steps) > 0:
+	case len(c.steps) > 0 || c.unasked != "":
 		return c.text(images)
 	case boots && !c.impossible():
-		return c.text(images) + fmt.Sprintf("expect: {status: succeeded, onImage.%s: %d}\n", newImage, c.size)
+		return c.text(images) + fmt.Sprintf("expect: {status: succeeded, rebalanced: 0, onImage.%s: %d}\n", newImage, c.size)
 	}
-	return c.text(images) + fmt.Sprintf("expect: {status: failed, onImage.%s: %d}\n", oldImage, c.size)
+	return c.text(images) + fmt.Sprintf("expect: {status: failed, rebalanced: 0, onImage.%s: %d}\n", oldImage, c.size)
 }
 
 func chaoticMac(d dice, setting string, boots bool) string {

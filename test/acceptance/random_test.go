@@ -24,6 +24,8 @@ type groupCase struct {
 	settings, flags []string
 	steps           []string
 	faults          string
+	// unasked is an outside change that starts the refresh, in place of the command.
+	unasked string
 }
 
 func randomGroup(d dice) groupCase {
@@ -70,11 +72,15 @@ func (c groupCase) text(images string) string {
 		// With no stack, nothing would answer the group's hooks once the command has ended.
 		settings[i], images = `tags: {"macwarden:drain": drain}`, images+"documents: [{name: drain, takes: 20m}]\n"
 	}
-	engine := "local"
-	if c.deployed {
+	engine, first := "local", fmt.Sprintf("{at: 0m, run: %q}", c.command())
+	switch {
+	case c.unasked != "":
+		engine, settings = "aws", append(settings, `tags: {"macwarden:managed": "true", "macwarden:refresh": auto}`)
+		first = fmt.Sprintf("{at: 0m, outside: %s, target: ci, value: %s}", c.unasked, newImage)
+	case c.deployed:
 		engine, settings = "aws", append(settings, `tags: {"macwarden:managed": "true"}`)
 	}
-	steps := append([]string{fmt.Sprintf("{at: 0m, run: %q}", c.command())}, c.steps...)
+	steps := append([]string{first}, c.steps...)
 	return fmt.Sprintf("name: random\nengine: %s\ntimings: {scrub: 30m}\nzones: [{name: %s}]\n%sgroups:\n  - {%s}\n%ssteps:\n  - %s\n",
 		engine, strings.Join(zones, "}, {name: "), images, strings.Join(settings, ", "), c.faults, strings.Join(steps, "\n  - "))
 }

@@ -41,7 +41,7 @@ func TestTheAuditCatchesAMissingSafeguard(t *testing.T) {
 			{"internal/fleet/tags.go", "return OperationID(t[TagOperation])", `return ""`},
 		}},
 		{"floor", fourMacs, "below its floor", []cut{
-			{"internal/fleet/refresh_schedule.go", "serves && l.serving <= least", "serves && l.serving <= least && false"},
+			{"internal/fleet/refresh_layout.go", "floor: t.Request.Floor(desired)", "floor: 0"},
 		}},
 		{"give-back", fourMacs, "ci-hosts", []cut{
 			{"internal/steps/borrow.go", "case share == nil:", "case true:"},

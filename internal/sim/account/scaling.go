@@ -203,6 +203,8 @@ func (a *Account) rebalance(g *group) {
 		return
 	}
 	if g.count((*member).pending) == 0 {
-		g.rebalancer = a.launchMember(g, zones[:1])
+		if g.rebalancer = a.launchMember(g, zones[:1]); g.rebalancer != nil {
+			a.totals.Rebalanced++
+		}
 	}
 }

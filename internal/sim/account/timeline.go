@@ -113,6 +113,8 @@ type Totals struct {
 	HostsAllocated int `json:"hostsAllocated"`
 	HostsReleased  int `json:"hostsReleased"`
 	FailedLaunches int `json:"failedLaunches"`
+	// Rebalanced counts the launches that a group made to even out its zones (G8).
+	Rebalanced int `json:"rebalanced"`
 	// OnImage and OnType count the instances that are in service now.
 	OnImage map[string]int       `json:"onImage"`
 	OnType  map[string]int       `json:"onType"`

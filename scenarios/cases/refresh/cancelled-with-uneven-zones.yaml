@@ -14,6 +14,7 @@ until: 6h
 expect:
   errorCode: Cancelled
   minInService: 4
+  rebalanced: 0
   launched: 2
   terminated: 2
   groups.ci.desired: 4
