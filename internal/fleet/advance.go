@@ -140,13 +140,20 @@ func (t *turn) reroute(route ...Phase) Decision {
 // fail stops the job short, by way of giving back what it borrowed.
 func (t *turn) fail(reason *Error) Decision {
 	t.Failure, t.CalledOff = reason, reason == t.windDown
-	if t.Drained && !t.Changed && t.Documents.Undrain != "" {
-		return t.reroute(PhaseUndrain, PhaseTidy)
+	return t.undrainThen(PhaseTidy)
+}
+
+// undrainThen takes a route, by way of undoing a drain that no boot has followed.
+func (t *turn) undrainThen(route ...Phase) Decision {
+	// Outside a surge, a successor's own drain is the only one that can be on record.
+	drained := t.Drained && (!t.Changed || t.Successor() != "" && t.Strategy != Surge)
+	if drained && t.Documents.Undrain != "" {
+		return t.reroute(append([]Phase{PhaseUndrain}, route...)...)
 	}
-	if t.Drained && !t.Changed && !t.Leaves {
+	if drained && !t.Leaves {
 		t.warn("%s may still be drained, and has no %s document to put it back to work.", t.drainee(), TagUndrain)
 	}
-	return t.reroute(PhaseTidy)
+	return t.reroute(route...)
 }
 
 // suspend is fail for a job that can be resumed where it stands. One that has

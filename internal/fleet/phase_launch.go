@@ -47,6 +47,7 @@ func (t *turn) launch() Decision {
 		switch {
 		case refusal == nil:
 			t.Current, t.Host, t.Doubt = InstanceID(outcome.ID), t.Search.Chosen, HealthDoubt{}
+			t.Drained = t.Drained && t.Strategy == Surge
 			t.say("Launched %s%s.", t.Current, onHost(t.Host))
 			t.Search.succeed()
 			t.next()

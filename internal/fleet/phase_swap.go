@@ -87,6 +87,7 @@ func (t *turn) beginSwap() Decision {
 		refusal := outcome.Refusal
 		if refusal == nil {
 			t.Swap.Task, t.Swap.Began = outcome.ID, t.now
+			t.Drained = t.Drained && t.Successor() == ""
 			return
 		}
 		t.Swap.Token, t.Changed, t.Healthy = "", !untouched, healthy
@@ -106,7 +107,7 @@ func (t *turn) swapDenied(reason *Error, disturbed bool) Decision {
 	switch {
 	case reuse:
 		t.warn("%s The volume is kept, and %s runs on a new root.", reason.Message, t.Current)
-		return t.next()
+		return t.undrainThen(t.Route[1:]...)
 	case t.Cause != nil:
 		t.say("%s", reason.Message)
 		return t.reroute(PhaseRollBack)

@@ -235,8 +235,10 @@ func (r *Refresh) standing() string {
 		return NothingChanged
 	case r.rolledBack():
 		return fmt.Sprintf("Rolled back: %s is on %s again.", strings.ToLower(group[:1])+group[1:], r.Back.Image)
+	case r.Reversed && !r.Request.NoRollback && len(r.Todo) == 0:
+		return fmt.Sprintf("%s launches %s again.", group, r.Back.Image)
 	case r.Reversed && !r.Request.NoRollback:
-		return fmt.Sprintf("%s launches %s again, but still has %s on %s.", group, r.Back.Image, Count(len(r.Todo), "instance"), r.Target.Image)
+		return fmt.Sprintf("%s launches %s again, but has %s left to change back or replace.", group, r.Back.Image, Count(len(r.Todo), "instance"))
 	case len(r.Todo) > 0:
 		return fmt.Sprintf("%s launches %s, and has %d of %s left to change. To go on: macwarden refresh %s",
 			group, r.Target.Image, len(r.Todo), Count(r.Total, "instance"), ShellWord(r.Request.Group))
