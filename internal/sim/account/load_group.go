@@ -36,6 +36,7 @@ func (l *loader) loadGroup(described astypes.AutoScalingGroup) error {
 	}
 	given.TargetGroups = described.TargetGroupARNs
 	l.supplyDocuments(given.Tags)
+	l.supplyForHooks(given)
 	from := l.sourceLike(snapshot.Template(&described), described.LaunchConfigurationName)
 	g := l.addGroup(given, from.template)
 	g.source, g.described = from, &described
@@ -63,6 +64,20 @@ func (l *loader) loadGroup(described astypes.AutoScalingGroup) error {
 	}
 	l.underWay = append(l.underWay, func() { l.wake(g) })
 	return nil
+}
+
+// supplyForHooks stands in for the hosted zone and the addresses that a group's
+// tags name. They are not copied, and a hook that missed them would hold its member.
+func (l *loader) supplyForHooks(given scenario.Group) {
+	if zone, name, ok := strings.Cut(strings.TrimSpace(given.Tags[dnsTag]), ":"); ok {
+		name = strings.TrimSuffix(name, ".")
+		l.dnsZones[zone] = &dnsZone{domain: qualified(name[strings.LastIndex(name, ".")+1:])}
+	}
+	if pool := given.Tags[addressesTag]; pool != "" {
+		for range max(1, given.Size) {
+			l.allocateAddress(tags{addressesTag: pool, managedTag: "true"})
+		}
+	}
 }
 
 func (l *loader) loadMember(g *group, described astypes.Instance) {

@@ -19,6 +19,9 @@ const (
 	drainTag     = "macwarden:drain"
 	undrainTag   = "macwarden:undrain"
 	readyTag     = "macwarden:ready"
+	dnsTag       = "macwarden:dns"
+	addressesTag = "macwarden:addresses"
+	managedTag   = "macwarden:managed"
 	groupNameTag = "aws:autoscaling:groupName"
 )
 
