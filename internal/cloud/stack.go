@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -147,8 +149,18 @@ func (s *Stack) Notify(ctx context.Context, subject, message string) error {
 // DeadLetter keeps an event that could not be handled, with the reason.
 func (s *Stack) DeadLetter(ctx context.Context, event []byte, reason string) error {
 	_, err := sqs.NewFromConfig(s.config).SendMessage(ctx, &sqs.SendMessageInput{
-		QueueUrl: text(s.DeadLetterQueueURL), MessageBody: aws.String(string(event)),
-		MessageAttributes: map[string]sqstypes.MessageAttributeValue{"ErrorMessage": {DataType: aws.String("String"), StringValue: text(reason)}},
+		QueueUrl: text(s.DeadLetterQueueURL), MessageBody: aws.String(queueable(string(event))),
+		MessageAttributes: map[string]sqstypes.MessageAttributeValue{"ErrorMessage": {DataType: aws.String("String"), StringValue: text(queueable(reason))}},
 	})
 	return err
+}
+
+// queueable replaces the characters that SQS refuses, which are those that XML has no way to write.
+func queueable(message string) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, message)
 }

@@ -120,6 +120,12 @@ func TestAMalformedEventBecomesADeadLetterWithItsReason(t *testing.T) {
 	}
 }
 
+func TestADeadLetterMayHoldWhatSQSRefuses(t *testing.T) {
+	t.Parallel()
+	result := deliver(t, []byte("{\"a\xff\uffffz\":{}}"))
+	mustContain(t, told(result), "a\ufffd\ufffdz")
+}
+
 func FuzzDispatch(f *testing.F) {
 	for _, event := range ignoredEvents {
 		f.Add(event)

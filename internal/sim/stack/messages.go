@@ -3,6 +3,7 @@ package stack
 import (
 	"crypto/md5"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -53,6 +54,8 @@ func (s *Stack) sqs() *wire.Service {
 	return service
 }
 
+var notXML = regexp.MustCompile(`[^\t\n\r\x{20}-\x{FFFD}\x{10000}-\x{10FFFF}]`)
+
 func (s *Stack) sendMessage(call *wire.Call, in *sqs.SendMessageInput) (*sqs.SendMessageOutput, error) {
 	body := aws.ToString(in.MessageBody)
 	switch err := call.Authorize(on(s.description.DeadLetterQueueARN())); {
@@ -62,6 +65,8 @@ func (s *Stack) sendMessage(call *wire.Call, in *sqs.SendMessageInput) (*sqs.Sen
 		return nil, wire.Errorf("QueueDoesNotExist", "The specified queue does not exist.")
 	case body == "" || len(body) > 1<<20:
 		return nil, wire.Errorf("InvalidParameterValue", "The message body must have 1 byte to 1 MiB.")
+	case notXML.MatchString(body):
+		return nil, wire.Errorf("InvalidMessageContents", "The message contains characters outside the allowed set.")
 	}
 	var attributes []string
 	for name, attribute := range in.MessageAttributes {
