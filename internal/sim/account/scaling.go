@@ -128,6 +128,9 @@ func (a *Account) launchMember(g *group, zones []*zone) *member {
 	for _, z := range zones {
 		if i, err = a.launchFrom(from, z, actor(g.owed > 0)); err == nil {
 			g.owed, g.backOff = max(0, g.owed-1), backOff{}
+			if r := g.activeRefresh(); r != nil {
+				r.progressed = a.time.Now() // A refresh gives up only after an hour in which nothing has moved (G4).
+			}
 			m := a.admit(g, i, from)
 			m.activity = a.beginActivity(g, "Launching a new EC2 instance: "+i.id, cause)
 			return m
