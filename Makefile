@@ -53,7 +53,7 @@ bench-lambda: $(lambda_rie) ## each Lambda's start-up against an empty one's, un
 FUZZTIME ?= 20s
 fuzz: ## fuzz each parser for FUZZTIME
 	@grep -ro --include '*_test.go' '^func Fuzz[A-Za-z]*' cmd infra internal test | while IFS=: read -r file name; do \
-		$(offline) go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$${name#func }$$" -fuzztime $(FUZZTIME) || exit 1; \
+		$(offline) go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$${name#func }$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x || exit 1; \
 	done
 
 VERSION ?= $(shell git describe --tags --always --dirty)
