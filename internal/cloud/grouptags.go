@@ -38,20 +38,15 @@ func (a *Account) UntagGroup(ctx context.Context, group string, tags fleet.Tags)
 
 // ManageMembers hands a group's present members to the stack, or takes them back.
 func (a *Account) ManageMembers(ctx context.Context, group string, managed bool) error {
-	input := &ec2.DescribeInstancesInput{
-		MaxResults: aws.Int32(1000),
-		Filters:    append(where("tag:"+fleet.TagGroup, group), where("instance-state-name", "pending", "running", "stopping", "stopped")...),
-	}
-	var members []string
-	err := eachPage(ctx, ec2.NewDescribeInstancesPaginator(a.ec2, input), func(page *ec2.DescribeInstancesOutput) {
-		for _, reservation := range page.Reservations {
-			for _, instance := range reservation.Instances {
-				members = append(members, aws.ToString(instance.InstanceId))
-			}
-		}
-	})
+	instances, err := a.InstancesTagged(ctx, fleet.TagGroup, group)
 	if err != nil {
 		return err
+	}
+	var members []fleet.InstanceID
+	for _, instance := range instances {
+		if !instance.State.Ending() {
+			members = append(members, instance.ID)
+		}
 	}
 	tags := ec2Tags(fleet.Tags{fleet.TagManaged: "true"})
 	return inBatches(members, mostFilterValues, func(batch []string) (err error) {

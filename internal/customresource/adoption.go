@@ -32,7 +32,7 @@ func Adoption(ctx context.Context, account *cloud.Account, request Request[Adopt
 		return answer, disown(ctx, account, group, asked.Tags)
 	}
 	if group.Unsupported != "" {
-		return answer, fleet.Errorf(fleet.InvalidInput, "The group %q cannot be refreshed: %s.", group.Name, group.Unsupported)
+		return answer, group.Refusal()
 	}
 	if request.Before.Group == asked.Group {
 		dropped := stillOn(group, request.Before.Tags)

@@ -104,6 +104,11 @@ func (g Group) Capacity() int {
 	return n
 }
 
+// Refusal is the error for a group that is Unsupported.
+func (g Group) Refusal() *Error {
+	return Errorf(InvalidInput, "The group %q cannot be refreshed: %s.", g.Name, g.Unsupported)
+}
+
 // Short reports whether the group has fewer instances than it wants.
 func (g Group) Short() bool { return g.Capacity() < g.Desired }
 

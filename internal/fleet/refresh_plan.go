@@ -38,7 +38,7 @@ func CheckGroup(op *Operation, group Group, deployed bool) *Error {
 	case deployed && !group.Tags.Managed():
 		return Errorf(NotManaged, "The group %q lacks the tag %s=true, so the deployed stack may not change it. Add the tag, or use --engine local.", group.Name, TagManaged)
 	case group.Unsupported != "":
-		return Errorf(InvalidInput, "The group %q cannot be refreshed: %s.", group.Name, group.Unsupported)
+		return group.Refusal()
 	case op.Refresh.Request.Type != "" && (len(group.Types) > 0 || group.AnyType):
 		return Errorf(InvalidInput, "The group %q takes its types from its mixed instances policy. Change them there, and refresh without --type.", group.Name)
 	}

@@ -222,18 +222,12 @@ func (t *roll) shield() {
 	for batch := range slices.Chunk(exposed, mostProtected) {
 		calls = append(calls, Decision{Do: ProtectMembers{Group: t.Request.Group, Members: batch, Protected: true}, Then: func(outcome Outcome) {
 			if outcome.Refusal != nil {
-				t.refused(outcome.Refusal)
+				t.unshielded(batch, outcome.Refusal)
+				return
 			}
 			for _, id := range batch {
-				switch task := t.Tasks[id]; {
-				case task == nil || !task.Held:
-				case outcome.Refusal == nil:
+				if task := t.Tasks[id]; task != nil {
 					task.Held = false
-				case outcome.Refusal.Kind == Forbidden:
-					t.leaveAsItIs(id, task.Job)
-				}
-				if outcome.Refusal != nil && outcome.Refusal.Kind == Forbidden {
-					delete(t.Books.Protected, id)
 				}
 			}
 		}})
@@ -245,4 +239,18 @@ func (t *roll) shield() {
 	}
 	// Protection comes before any raise of the desired size.
 	t.round.Calls = append(calls, t.round.Calls...)
+}
+
+// unshielded answers a refusal to protect members. If that may never be done,
+// there is no protection to give back, and the swaps that wait for it are dropped.
+func (t *roll) unshielded(members []InstanceID, refusal *Refusal) {
+	if t.refused(refusal); refusal.Kind != Forbidden {
+		return
+	}
+	for _, id := range members {
+		delete(t.Books.Protected, id)
+		if task := t.Tasks[id]; task != nil && task.Held {
+			t.leaveAsItIs(id, task.Job)
+		}
+	}
 }
