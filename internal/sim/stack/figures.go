@@ -58,6 +58,8 @@ type Message struct {
 	DeadLetter bool   `json:"deadLetter,omitempty"`
 	Subject    string `json:"subject,omitempty"`
 	Body       string `json:"body"`
+	// Chat is what an HTTPS subscriber gets, such as AWS's chat integration, where that is not the Body of an email.
+	Chat string `json:"chat,omitempty"`
 }
 
 func newFigures() Figures {

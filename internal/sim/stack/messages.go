@@ -1,7 +1,9 @@
 package stack
 
 import (
+	"cmp"
 	"crypto/md5"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -22,13 +24,13 @@ func (s *Stack) keep(message Message) {
 	} else {
 		s.figures.Notifications++
 	}
-	s.inspect("a notification or dead letter", []byte(message.Subject+"\n"+message.Body))
+	s.inspect("a notification or dead letter", []byte(message.Subject+"\n"+message.Body+"\n"+message.Chat))
 	s.figures.Messages = append(s.figures.Messages, message)
 }
 
 func (s *Stack) sns() *wire.Service {
 	service := &wire.Service{Name: "sns", Protocol: wire.Query}
-	wire.Handle(service, s.publish, "TopicArn Subject Message")
+	wire.Handle(service, s.publish, "TopicArn Subject Message MessageStructure")
 	return service
 }
 
@@ -44,7 +46,15 @@ func (s *Stack) publish(call *wire.Call, in *sns.PublishInput) (*sns.PublishOutp
 	case in.Subject != nil && (subject == "" || utf8.RuneCountInString(subject) >= 100 || strings.ContainsFunc(subject, unicode.IsControl)):
 		return nil, wire.Errorf("InvalidParameter", "Invalid parameter: Subject must be one line of fewer than 100 characters")
 	}
-	s.keep(Message{Subject: subject, Body: body})
+	message := Message{Subject: subject, Body: body}
+	if structure := aws.ToString(in.MessageStructure); structure != "" {
+		var byProtocol map[string]string
+		if structure != "json" || json.Unmarshal([]byte(body), &byProtocol) != nil || byProtocol["default"] == "" {
+			return nil, wire.Errorf("InvalidParameter", "Invalid parameter: Message Structure - No default entry in JSON message body")
+		}
+		message.Body, message.Chat = cmp.Or(byProtocol["email"], byProtocol["default"]), cmp.Or(byProtocol["https"], byProtocol["default"])
+	}
+	s.keep(message)
 	return &sns.PublishOutput{MessageId: new(s.newID())}, nil
 }
 
