@@ -1,26 +1,38 @@
 // Package documents holds the SSM documents that drain, undrain and check CI
-// agents on macOS. Each is launchd.sh, one agent's script, and a call of one of
-// that script's functions.
+// agents on macOS. Each is the scripts that its agent needs, and a call of one of their functions.
 package documents
 
 import (
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"slices"
 	"strings"
 )
 
-var (
-	//go:embed launchd.sh
-	launchd string
-	//go:embed github.sh
-	github string
-	//go:embed buildkite.sh
-	buildkite string
-)
+//go:embed *.sh
+var scripts embed.FS
 
-// Agents are the CI agents that have documents.
-var Agents = []string{"github", "buildkite"}
+// agents is the one list of them. Each has a script of its own name, which comes after those that it shares with others.
+var agents = []struct {
+	name, title string
+	shares      []string
+}{
+	{"github", "GitHub Actions runners", []string{"launchd"}},
+	{"buildkite", "Buildkite agents", []string{"launchd", "graceful"}},
+	{"gitlab", "GitLab runners", []string{"launchd", "graceful"}},
+	{"jenkins", "Jenkins agents", nil},
+}
+
+// Agents are the names of the CI agents that have documents.
+var Agents = func() (names []string) {
+	for _, agent := range agents {
+		names = append(names, agent.name)
+	}
+	return names
+}()
+
+// AgentChoices words the names as a command's usage does.
+var AgentChoices = strings.Join(Agents, "|")
 
 // Name is the name under which the stack deploys an agent's document for a
 // job: drain, undrain or ready.
@@ -33,16 +45,21 @@ type Document struct {
 
 // All lists every document.
 func All() (all []Document) {
-	for i, agent := range []struct{ title, script string }{{"GitHub Actions runners", github}, {"Buildkite agents", buildkite}} {
+	for _, agent := range agents {
+		var script string
+		for _, name := range slices.Concat([]string{"common"}, agent.shares, []string{agent.name}) {
+			text, _ := scripts.ReadFile(name + ".sh") // The tests run every document.
+			script += string(text) + "\n"
+		}
 		for _, job := range []struct{ name, description string }{
-			{"drain", "Lets this Mac's %s finish their jobs, and stops them until the next boot"},
-			{"undrain", "Starts the %s that a drain stopped"},
+			{"drain", "Lets this Mac's %s finish their jobs, and keeps them from taking more"},
+			{"undrain", "Lets the %s that were drained take jobs again"},
 			{"ready", "Succeeds once this Mac's %s can take a job"},
 		} {
 			all = append(all, Document{
-				Name:        Name(Agents[i], job.name),
+				Name:        Name(agent.name, job.name),
 				Description: strings.Replace(job.description, "%s", agent.title, 1),
-				Script:      launchd + "\n" + agent.script + "\n" + job.name + "\n",
+				Script:      script + job.name + "\n",
 			})
 		}
 	}

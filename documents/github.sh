@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=sh disable=SC2154
 # GitHub Actions runners, as "svc.sh install" names them. A runner cancels its
 # job on any signal, so it is stopped in the gap between two jobs.
 
@@ -33,7 +33,7 @@ runner_ready() {
 	local log newest=/dev/null
 	[ -n "$(processes 'Runner[.]Listener')" ] || fail "$service is not running."
 	for log in "$(property 'working directory')"/_diag/Runner_*.log; do
-		newest=$log
+		[ ! -e "$log" ] || newest=$log
 	done
 	grep -q 'Listening for Jobs' "$newest" || fail "$service is not listening for jobs; see $newest."
 }

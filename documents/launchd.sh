@@ -1,20 +1,7 @@
-#!/bin/bash
-# What the agents' scripts share. Written for macOS's bash 3.2.
-#
+# shellcheck shell=sh disable=SC2154
 # Agents are found through launchd, never by the host's name, which the last Mac
 # may have had too. They are stopped with bootout, which a boot undoes; disable
 # would outlast it.
-set -u
-shopt -s nullglob
-
-root=${MACWARDEN_ROOT:-} # where the tests keep their stand-in of a Mac
-notes=$root/var/run/macwarden # macOS empties /var/run at each boot
-mkdir -p "$notes"
-
-fail() {
-	echo "$*" >&2
-	exit 1
-}
 
 # each_service PATTERN FUNCTION calls FUNCTION for each launchd job whose label
 # matches, all at once, with plist, domain, service and note set. It fails if
@@ -23,6 +10,7 @@ each_service() {
 	local calls="" call status=0 user
 	# shellcheck disable=SC2231 # The pattern is meant to match.
 	for plist in "$root"/Library/LaunchDaemons/$1.plist "$root"/Users/*/Library/LaunchAgents/$1.plist; do
+		[ -e "$plist" ] || continue
 		label=$(basename "$plist" .plist)
 		domain=system
 		case $plist in */LaunchAgents/*)

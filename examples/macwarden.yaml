@@ -28,6 +28,9 @@ prices:
 # When unasked refreshes may begin, in UTC.
 refreshWindow: Sat 02:00-06:00
 
+# When the stack deletes the old root volumes that it has kept of managed Macs. Without this, never.
+rootRetention: 30d
+
 notify:
   emails: [mac-fleet@example.com]
 

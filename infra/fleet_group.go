@@ -125,14 +125,16 @@ func preferences(r Refresh) Tags {
 	tags := Tags{}
 	for field, value := range map[string]*string{
 		"strategy": text(r.Strategy), "protected": text(r.Protected), "standby": text(r.Standby),
-		"minHealthy": printed(r.MinHealthy), "maxHealthy": printed(r.MaxHealthy), "canary": printed(r.Canary),
+		"minHealthy": printed(r.MinHealthy), "maxHealthy": printed(r.MaxHealthy), "canary": printed(r.Canary), "tolerate": printed(r.Tolerate),
 		"checkpointDelay": printed(r.CheckpointDelay), "bakeTime": printed(r.BakeTime), "warmup": printed(r.Warmup),
 		"checkpoints": text(strings.Trim(fmt.Sprint(r.Checkpoints), "[]")), "alarms": text(strings.Join(r.Alarms, " ")),
 	} {
 		tags[fleet.TagPreference+field] = value
 	}
-	if r.NoRollback {
-		tags[fleet.TagPreference+"noRollback"] = new("true")
+	for field, on := range map[string]bool{"noRollback": r.NoRollback, "hold": r.Hold} {
+		if on {
+			tags[fleet.TagPreference+field] = new("true")
+		}
 	}
 	return tags
 }

@@ -159,7 +159,7 @@ func (all fleets) checkPreferences(t *testing.T) {
 		Group: "macs", Protected: "refresh", Standby: "ignore", Policy: rollout.Policy{
 			Change: fleet.Change{Strategy: fleet.Swap}, MinHealthy: 75, MaxHealthy: 150, Canary: 1, Checkpoints: []int{50, 100},
 			CheckpointDelay: fleet.Duration(30 * time.Minute), BakeTime: fleet.Duration(time.Hour), Warmup: fleet.Duration(5 * time.Minute),
-			Alarms: []string{"builds-failing", "queue-too-long"}, NoRollback: true,
+			Alarms: []string{"builds-failing", "queue-too-long"}, NoRollback: true, Hold: true, Tolerate: 1,
 		},
 	}, got)
 	wantSame(t, "the lifetime", 14*24*time.Hour, fleet.Group{Tags: tags}.MaxLifetime())

@@ -37,6 +37,8 @@ fleets:
       warmup: 5m
       alarms: [builds-failing, queue-too-long]
       noRollback: true
+      hold: true
+      tolerate: 1
       protected: refresh
       standby: ignore
     agent: buildkite

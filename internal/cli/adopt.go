@@ -51,7 +51,7 @@ func (a *app) adoptCommand() *cobra.Command {
 		},
 	}
 	flags, r := command.Flags(), &f.request
-	flags.StringVar(&r.Agent, "agent", "", "the CI agent whose drain, undrain and ready documents to use, where the target names none: github or buildkite")
+	flags.StringVar(&r.Agent, "agent", "", "the CI agent whose drain, undrain and ready documents to use, where the target names none: "+documents.AgentChoices)
 	flags.StringVar(&r.Documents.Drain, "drain", "", "the SSM document that lets a Mac finish its build")
 	flags.StringVar(&r.Documents.Undrain, "undrain", "", "the SSM document that undoes a drain")
 	flags.StringVar(&r.Documents.Ready, "ready", "", "the SSM document that succeeds once a Mac can take a build")

@@ -103,7 +103,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringVar(&a.ConfigFile, "config", "", "the settings for the local engine, or to deploy (default: ./macwarden.yaml if it exists)")
 	flags.StringVar(&a.Table, "table", "", "run on the local engine, and share its records in this DynamoDB table; \"stack\" is the deployed stack's")
 	root.AddCommand(
-		a.statusCommand(), a.waitCommand(), a.relaunchCommand(), a.startCommand(), a.parkCommand(), a.refreshCommand(), a.restoreCommand(), a.hooksCommand(),
+		a.statusCommand(), a.waitCommand(), a.relaunchCommand(), a.startCommand(), a.parkCommand(), a.refreshCommand(), a.rollbackCommand(), a.restoreCommand(), a.rootsCommand(), a.hooksCommand(),
 		a.offeringsCommand(), a.hostsCommand(), a.opsCommand(), a.pauseCommand(true), a.pauseCommand(false),
 		a.planCommand(), a.simulateCommand(), a.demoCommand(), a.documentCommand(), a.doctorCommand(), a.versionCommand(),
 		a.stackCommand(), a.configCommand(), a.adoptCommand(), a.selftestCommand(),

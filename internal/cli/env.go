@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"charm.land/lipgloss/v2"
@@ -44,6 +45,10 @@ type Env struct {
 
 // Main runs the process's own command line.
 func Main() int {
+	if os.Getenv("GOGC") == "" {
+		// A rehearsal makes much short-lived garbage, and the heap stays small.
+		debug.SetGCPercent(400)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// After the first signal a second one kills at once, which is as safe.
@@ -64,12 +69,17 @@ func screenOf(file *os.File) report.Screen {
 		return report.Screen{Out: file}
 	}
 	lipgloss.EnableLegacyWindowsANSI(file)
-	return report.Screen{Out: file, Colour: os.Getenv("NO_COLOR") == "", Width: func() int {
-		if width, _, err := term.GetSize(fd); err == nil && width > 0 {
-			return width
+	size := func() (width, height int) {
+		if width, height, err := term.GetSize(fd); err == nil && width > 0 && height > 0 {
+			return width, height
 		}
-		return 80
-	}}
+		return 80, 24
+	}
+	return report.Screen{
+		Out: file, Colour: os.Getenv("NO_COLOR") == "",
+		Width:  func() int { width, _ := size(); return width },
+		Height: func() int { _, height := size(); return height },
+	}
 }
 
 func loadAWS(ctx context.Context, region, profile string) (aws.Config, error) {

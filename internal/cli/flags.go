@@ -95,6 +95,7 @@ func addChange(flags *pflag.FlagSet, change *fleet.Change, strategies string) {
 	flags.StringVar(&change.Image, "image", "", "the new image: ami-… or resolve:ssm:NAME (default: the same)")
 	flags.StringVar(&change.Type, "type", "", "the new instance type (default: the same)")
 	flags.StringVar((*string)(&change.Strategy), "strategy", string(fleet.Auto), strategies)
+	flags.Int32Var((*int32)(&change.InitRate), "init-rate", 0, "load each new root volume at this many MiB/s, from 100 to 300, so that first builds are not slow; billed")
 }
 
 // notEmpty refuses a flag that was given an empty value. From a script, that is
@@ -106,4 +107,20 @@ func notEmpty(flags *pflag.FlagSet) (err error) {
 		}
 	})
 	return err
+}
+
+// parseTags reads the values of --tag.
+func parseTags(words []string) (fleet.Tags, error) {
+	tags := fleet.Tags{}
+	for _, word := range words {
+		switch key, value, isPair := strings.Cut(word, "="); {
+		case !isPair || key == "":
+			return nil, fleet.Errorf(fleet.InvalidInput, "--tag is %q: expected KEY=VALUE, such as role=build.", word)
+		case tags.Has(key) && tags[key] != value:
+			return nil, fleet.Errorf(fleet.InvalidInput, "--tag gives %q both the values %q and %q, and a tag has only one.", key, tags[key], value)
+		default:
+			tags[key] = value
+		}
+	}
+	return tags, nil
 }

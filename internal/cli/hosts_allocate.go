@@ -37,7 +37,7 @@ func (a *app) allocateCommand() *cobra.Command {
 			if order.Count < 1 || order.Count > fleet.MaxNewHosts {
 				return fleet.Errorf(fleet.InvalidInput, "--count is %d: it must be from 1 to %d. Each host is billed for at least 24 hours.", order.Count, fleet.MaxNewHosts)
 			}
-			if order.Tags, err = parseTags(tags); err != nil {
+			if order.Tags, err = parseNewTags(tags); err != nil {
 				return err
 			}
 			if pool != "" {
@@ -62,18 +62,6 @@ func (a *app) allocateCommand() *cobra.Command {
 	flags.StringArrayVar(&tags, "tag", nil, "give them this tag, KEY=VALUE; repeatable")
 	flags.BoolVar(&releaseIdle, "release-idle", false, "have the deployed stack release them once they are idle and 24 hours old")
 	return command
-}
-
-func parseTags(words []string) (fleet.Tags, error) {
-	tags := fleet.Tags{}
-	for _, word := range words {
-		key, value, ok := strings.Cut(word, "=")
-		if !ok || key == "" || strings.HasPrefix(key, "aws:") {
-			return nil, fleet.Errorf(fleet.InvalidInput, "--tag is %q: expected KEY=VALUE, with a key that does not begin with aws:.", word)
-		}
-		tags[key] = value
-	}
-	return tags, nil
 }
 
 func (a *app) allocate(ctx context.Context, order allocator.Request) error {
@@ -128,4 +116,13 @@ func (a *app) answerHosts(bought []allocator.Bought, err error) error {
 		}
 		screen.Table("", nil, rows)
 	}))
+}
+
+// parseNewTags is parseTags for tags that are to be set.
+func parseNewTags(words []string) (fleet.Tags, error) {
+	tags, err := parseTags(words)
+	if reserved := fleet.KeysWithPrefix("aws:", tags).Keys(); len(reserved) > 0 {
+		return nil, fleet.Errorf(fleet.InvalidInput, "--tag has the key %q, and only AWS can set one that begins with aws:.", reserved[0])
+	}
+	return tags, err
 }

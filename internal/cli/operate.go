@@ -11,16 +11,17 @@ import (
 	"github.com/macwarden/macwarden/internal/client"
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/operation"
+	"github.com/macwarden/macwarden/internal/fleet/rollout"
 	"github.com/macwarden/macwarden/internal/wording"
 )
 
-// A drafter makes the operation that a command's flags ask for, on its one argument.
+// A drafter makes the operation that a command's flags ask for, on its one argument; that is empty if it has none.
 type drafter func(target string) (operation.Operation, error)
 
 // operating is the body of a command that carries out an operation, and reports how that ended.
 func (a *app) operating(flags *operationFlags, draftFor drafter) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
-		draft, err := draftFor(args[0])
+		draft, err := draftFor(strings.Join(args, ""))
 		if err != nil {
 			return err
 		}
@@ -48,6 +49,11 @@ func (a *app) confirmPlan(ctx context.Context, c *client.Client, p client.Plan) 
 	case p.Refresh != nil:
 		a.showIntent(ctx, c, p)
 		a.warnInCI(c, "What the refresh borrows of the group is\nnoted")
+		a.warnOfBuilds(p.Refresh.Preview.Undrained, p.Refresh.Total)
+	case p.Rollout != nil:
+		a.showIntent(ctx, c, p)
+		a.warnInCI(c, "How to finish or undo the rollout is\nnoted")
+		a.warnOfBuilds(p.Rollout.Preview.Undrained, p.Rollout.Total)
 	default:
 		a.showIntent(ctx, c, p)
 		if len(p.Job.Old.UserData) > 0 && len(p.Job.Want.UserData) == 0 {
@@ -61,6 +67,13 @@ func (a *app) confirmPlan(ctx context.Context, c *client.Client, p client.Plan) 
 		}
 	}
 	return a.confirm(ctx)
+}
+
+// warnOfBuilds comes last before the question.
+func (a *app) warnOfBuilds(undrained, total int) {
+	if undrained > 0 {
+		a.Warn("Warning: " + wording.Text(rollout.BuildsWillEnd(undrained, total)))
+	}
 }
 
 // conclude reports how an operation has ended, or why the command has.

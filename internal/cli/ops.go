@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) opsCommand() *cobra.Command {
-	return parent("ops", "List, show, resume and cancel operations", a.opsListCommand(), a.opsShowCommand(), a.opsResumeCommand(), a.opsCancelCommand())
+	return parent("ops", "List, show, approve, resume and cancel operations", a.opsListCommand(), a.opsShowCommand(), a.opsApproveCommand(), a.opsResumeCommand(), a.opsCancelCommand())
 }
 
 func (a *app) opsListCommand() *cobra.Command {
@@ -39,8 +39,13 @@ func (a *app) opsListCommand() *cobra.Command {
 				var rows [][]report.Cell
 				for _, v := range views {
 					detail := string(v.Phase)
-					if v.Error != nil {
+					switch {
+					case v.Error != nil:
 						detail = string(v.Error.Code)
+					case v.AwaitedApproval() != nil:
+						detail = "needs approval"
+					case v.Parent != "" && detail == "":
+						detail = "part of " + string(v.Parent)
 					}
 					rows = append(rows, append(report.Cells(string(v.ID), string(v.Kind), v.Target, string(v.Strategy), string(v.Engine), fleet.Moment(v.Started)), report.StatusCell(v), report.Cell{Text: detail}))
 				}

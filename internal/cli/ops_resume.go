@@ -48,29 +48,3 @@ func (a *app) opsResumeCommand() *cobra.Command {
 	flags.add(command.Flags())
 	return command
 }
-
-func (a *app) opsCancelCommand() *cobra.Command {
-	var flags operationFlags
-	command := &cobra.Command{
-		Use:   "cancel OPERATION",
-		Short: "Wind an operation down: begin nothing new, finish what is in flight, give back what was borrowed",
-		Args:  arguments("one operation id", 1, 1),
-		RunE: func(command *cobra.Command, args []string) error {
-			ctx := command.Context()
-			record, err := a.Find(ctx, fleet.OperationID(args[0]))
-			if err != nil {
-				return err
-			}
-			if record.Operation, err = record.Cancel(ctx, a.options(nil, &flags)); err != nil {
-				return a.conclude(record.Operation, err)
-			}
-			view, err := viewOf(ctx, record)
-			if err != nil {
-				return err
-			}
-			return answer(a, view, func(screen report.Screen) { screen.Operation(view) })
-		},
-	}
-	command.Flags().BoolVar(&flags.detach, "detach", false, "return without waiting for the wind-down")
-	return command
-}

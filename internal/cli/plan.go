@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -54,10 +55,9 @@ func (a *app) planRelaunchCommand() *cobra.Command {
 func (a *app) planRefreshCommand() *cobra.Command {
 	var flags refreshFlags
 	command := &cobra.Command{
-		Use:     "refresh GROUP",
+		Use:     "refresh GROUP | --tag KEY=VALUE",
 		Short:   "Rehearse a refresh on a simulated copy of the account",
 		Example: "  macwarden plan refresh ci --image ami-0123456789abcdef0 --html plan.html",
-		Args:    arguments("one group name", 1, 1),
 	}
 	flags.addAll(command)
 	return a.planning(command, &flags.operationFlags, flags.draft)
@@ -68,7 +68,7 @@ func (a *app) planning(command *cobra.Command, flags *operationFlags, draftFor d
 	var planning planFlags
 	planning.add(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		draft, err := draftFor(args[0])
+		draft, err := draftFor(strings.Join(args, ""))
 		if err != nil {
 			return err
 		}
@@ -118,7 +118,9 @@ func (a *app) planLive(ctx context.Context, draft operation.Operation, options c
 	if refusal, refused := fleet.AsError(err); err != nil && (!refused || refusal.Code != fleet.NoCapacity) {
 		return nil, err
 	}
-	p, failure := plan.OfLive(ctx, c, checked, planning.drainTakes.value.D())
+	rehearsing, done := a.planOptions(planning.drainTakes.value)
+	p, failure := plan.OfLive(ctx, c, checked, rehearsing)
+	done()
 	switch {
 	case failure == nil || ctx.Err() != nil:
 		return p, failure
@@ -129,12 +131,26 @@ func (a *app) planLive(ctx context.Context, draft operation.Operation, options c
 	return nil, fleet.Errorf(fleet.Failed, "The checks pass, but this account cannot be simulated: %s", explain(failure).Message)
 }
 
+// planOptions have a plan that takes long show how far it has come. Call done before writing anything else.
+func (a *app) planOptions(drainTakes fleet.Duration) (options plan.Options, done func()) {
+	options = plan.Options{DrainTakes: drainTakes.D(), Progress: new(plan.Progress)}
+	if a.Simulated {
+		// A simulated command takes no time.
+		return options, func() {}
+	}
+	return options, a.Stderr.Meanwhile(time.Second, options.Progress.String)
+}
+
 // showChecked says what the checks found, without a rehearsal.
 func (a *app) showChecked(ctx context.Context, c *client.Client, p client.Plan) {
-	if p.Job != nil {
-		a.Stderr.Intent(p.Draft.Head(), p.Job, c.Forecast(ctx, p))
-	} else {
-		a.Stderr.RefreshIntent(p.Refresh, p.Draft.Head().Timing, c.Forecast(ctx, p))
+	forecast, timing, cost := c.Forecast(ctx, p), p.Draft.Head().Timing, c.InitCost(ctx, p)
+	switch {
+	case p.Job != nil:
+		a.Stderr.Intent(p.Draft.Head(), p.Job, forecast, cost)
+	case p.Rollout != nil:
+		a.Stderr.RolloutIntent(p.Rollout, timing, forecast, cost)
+	default:
+		a.Stderr.RefreshIntent(p.Refresh, timing, forecast, cost)
 	}
 }
 
@@ -144,11 +160,12 @@ const rehearsalPatience = time.Minute
 // showIntent says what an operation will do. Someone who is about to be asked
 // gets the whole plan; whatever goes wrong with that, the work is not held up.
 func (a *app) showIntent(ctx context.Context, c *client.Client, checked client.Plan) {
-	if kind := checked.Draft.Head().Kind; !a.yes && a.Stdin != nil && (kind == operation.KindRelaunch || kind == operation.KindRefresh) {
-		a.Stderr.Say(report.Faint, "Rehearsing on a simulated copy of the account…")
+	if !a.yes && a.Stdin != nil && plan.CanRehearse(checked.Draft) {
 		bounded, cancel := context.WithTimeoutCause(ctx, rehearsalPatience, fleet.Errorf(fleet.Failed, "It takes over a minute; macwarden plan has no such limit."))
 		defer cancel()
-		p, err := plan.OfLive(bounded, c, checked, usualDrain.D())
+		options, done := a.planOptions(usualDrain)
+		p, err := plan.OfLive(bounded, c, checked, options)
+		done()
 		if err == nil {
 			a.Stderr.Plan(p)
 			if p.Error != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -30,19 +31,24 @@ func (a *app) planSaved(ctx context.Context, draft operation.Operation, options 
 	if err != nil {
 		return nil, err
 	}
-	return plan.OfSaved(ctx, a.Environment, taken, draft, options, planning.drainTakes.value.D())
+	rehearsing, done := a.planOptions(planning.drainTakes.value)
+	defer done()
+	return plan.OfSaved(ctx, a.Environment, taken, draft, options, rehearsing)
 }
 
 // savedStatus is status for saved files.
-func (a *app) savedStatus(ctx context.Context, folder string, hosts []fleet.HostID, instances []fleet.InstanceID) (status *client.Status, err error) {
+func (a *app) savedStatus(ctx context.Context, folder string, of client.Subject) (status *client.Status, err error) {
 	if err := a.checkFiles(folder); err != nil {
 		return nil, err
 	}
-	taken, err := loadSaved(ctx, folder, snapshot.Subject{Shown: fleet.Strings(instances)})
+	if len(of.Groups) > 1 {
+		return nil, fleet.Errorf(fleet.InvalidInput, "--from shows one group at a time, and %d are named.", len(of.Groups))
+	}
+	taken, err := loadSaved(ctx, folder, snapshot.Subject{Shown: fleet.Strings(of.Instances), Group: strings.Join(of.Groups, "")})
 	if err != nil {
 		return nil, err
 	}
-	if status, err = plan.SavedStatus(ctx, a.Environment, taken, hosts, instances); err != nil {
+	if status, err = plan.SavedStatus(ctx, a.Environment, taken, of); err != nil {
 		return nil, err
 	}
 	status.Region = folder

@@ -27,6 +27,7 @@ func (f *relaunchFlags) addAll(command *cobra.Command) {
 	f.add(flags)
 	flags.StringVar(&f.userData, "user-data", "", "a file with the new user data (default: the same)")
 	flags.BoolVar(&f.request.DeleteRoot, "delete-root", false, "delete the old root volume once the new one is healthy")
+	flags.BoolVar(&f.request.IfChanged, "if-changed", false, "succeed at once, and reset nothing, if the instance already is as asked")
 	flags.BoolVar(&f.request.Force, "force", false, "surge even though data volumes are left detached")
 }
 

@@ -88,18 +88,21 @@ func (t *localTasks) Invoke(ctx context.Context, _ string, payload json.RawMessa
 		t.stop(fleet.Errorf(fleet.Busy, "Another process has taken operation %s over, because this one was silent for too long.", id).Try("Follow it with: %s", advice.On(advice.Follow, id)))
 		return nil, err
 	}
+	var stored operation.Operation
 	task := func(ctx context.Context) (err error) {
-		answer, err = t.Serve(ctx, t.op.Head().Kind.Machine(), payload, func(result *steps.Result) { t.failure = result.Error })
+		answer, err = t.Serve(ctx, t.op.Head().Kind.Machine(), payload, func(result *steps.Result) { t.failure, stored = result.Error, result.Record })
 		return err
 	}
 	if t.env.Guard != nil {
 		unguarded := task
 		task = func(ctx context.Context) error { return t.env.Guard(ctx, unguarded) }
 	}
-	err = t.throughOutages(ctx, task)
-	if op, readErr := t.Store.Operation(context.WithoutCancel(ctx), t.op.Head().ID); readErr == nil && op != nil {
-		t.op = op
-		t.progress.Show(op)
+	if err = t.throughOutages(ctx, task); stored == nil {
+		stored, _ = t.Store.Operation(context.WithoutCancel(ctx), t.op.Head().ID) // The next task meets any error again.
+	}
+	if stored != nil {
+		t.op = stored
+		t.progress.Show(stored)
 	}
 	return answer, err
 }
@@ -107,10 +110,12 @@ func (t *localTasks) Invoke(ctx context.Context, _ string, payload json.RawMessa
 // AwaitToken runs the same watcher as the stack does, as often as the operation polls.
 func (t *localTasks) AwaitToken(ctx context.Context, token string, timeout time.Duration) (json.RawMessage, error) {
 	clock, timing, woken := t.Clock, t.op.Head().Timing, false
-	watch := func(ctx context.Context) error {
-		hosts, err := t.Watcher.Watch(ctx, timing.Settle.D())
-		if err != nil {
-			return err
+	watch := func(ctx context.Context) (err error) {
+		var hosts fleet.Hosts
+		if waiter := t.op.Head().Waiter; waiter == nil || waiter.Gate == 0 {
+			if hosts, err = t.Watcher.Watch(ctx, timing.Settle.D()); err != nil {
+				return err
+			}
 		}
 		return t.Watcher.WakeWaiters(ctx, func(w fleet.Waiter) bool { return w.Due(hosts) }, func(_ context.Context, due string) error {
 			woken = woken || due == token

@@ -88,7 +88,9 @@ type View struct {
 	operation.Summary
 	Engine Engine `json:"engine"`
 	// Interrupted is set for a running operation whose process has died.
-	Interrupted bool              `json:"interrupted,omitempty"`
+	Interrupted bool `json:"interrupted,omitempty"`
+	// ExpectedEnd is when it should be over if AWS takes its usual time, and any approval came now.
+	ExpectedEnd time.Time         `json:"expectedEndAt,omitzero"`
 	Log         []operation.Entry `json:"log,omitempty"`
 }
 
@@ -97,6 +99,9 @@ func (r *Record) View(ctx context.Context) (View, error) {
 	view := View{Summary: r.Summary(), Engine: Local}
 	if r.client != nil && !r.Head().Embedded {
 		view.Engine = AWS
+	}
+	if r.Head().Running() {
+		view.ExpectedEnd = r.ExpectedEnd(r.Clock.Now()).Truncate(time.Second)
 	}
 	if view.Engine == AWS || !r.Head().Running() {
 		return view, nil

@@ -3,7 +3,6 @@ package client
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/advice"
@@ -74,31 +73,4 @@ func (r *Record) Resume(ctx context.Context, c *Client, redirect Redirect, optio
 		}
 	}
 	return c.resume(ctx, op, options, func() { op.Job().Redirect(redirect.Hosts, redirect.MaxNewHosts) })
-}
-
-// Cancel winds an operation down, and waits for that unless options.Detach is set.
-func (r *Record) Cancel(ctx context.Context, options Options) (operation.Operation, error) {
-	head := r.Head()
-	if recovery, isRelaunch := r.Operation.(*relaunch.Operation); !head.Running() && (!isRelaunch || !recovery.AwaitsHost()) {
-		return r.Operation, nil
-	}
-	if err := r.Registry.Cancel(ctx, head); err != nil {
-		return nil, err
-	}
-	if !head.Running() {
-		r.env.Say(fmt.Sprintf("The stack will not try operation %s again.", head.ID))
-		return r.Operation, nil
-	}
-	switch alive, err := r.Executor.StillAlive(ctx, head); {
-	case err != nil, alive && options.Detach:
-		return r.Operation, err
-	case alive:
-		return r.Wait(ctx, options.Watch(r.Operation))
-	}
-	// Nobody else is there to wind it down.
-	c, err := r.Connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return c.resume(ctx, r.Operation, options, func() {})
 }

@@ -3,12 +3,14 @@ package client
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/job"
 	"github.com/macwarden/macwarden/internal/fleet/operation"
 	"github.com/macwarden/macwarden/internal/fleet/relaunch"
 	"github.com/macwarden/macwarden/internal/fleet/rollout/asg"
+	"github.com/macwarden/macwarden/internal/fleet/rollout/standalone"
 )
 
 // Options say how an operation is run for a front end.
@@ -23,11 +25,20 @@ type Options struct {
 	Watch func(operation.Operation) Progress
 }
 
-// A Plan is a draft, and what its checks found: a job or a refresh, or neither if they refused it.
+// A Plan is a draft, and what its checks found: a job, a refresh or a rollout, or none if they refused it.
 type Plan struct {
 	Draft   operation.Operation
 	Job     *job.Job
 	Refresh *asg.Refresh
+	Rollout *standalone.Rollout
+}
+
+// Passed reports whether the checks have let the draft through.
+func (p Plan) Passed() bool { return p.Job != nil || p.Refresh != nil || p.Rollout != nil }
+
+// changesAnything reports whether there is something to ask about.
+func (p Plan) changesAnything() bool {
+	return p.Job != nil && !p.Job.Done() || p.Refresh != nil && !p.Refresh.Idle() || p.Rollout != nil && p.Rollout.Total > 0
 }
 
 // Strategy is empty if there is none to choose.
@@ -37,6 +48,8 @@ func (p Plan) Strategy() fleet.Strategy {
 		return p.Job.Strategy
 	case p.Refresh != nil:
 		return p.Refresh.Strategy
+	case p.Rollout != nil:
+		return p.Rollout.Strategy
 	}
 	return ""
 }
@@ -85,7 +98,7 @@ func (c *Client) start(ctx context.Context, draft operation.Operation, options O
 	}
 	// The stack's permissions are not the caller's; its own Check state makes the dry runs.
 	plan, err := c.check(ctx, draft, !c.Deployed())
-	if err == nil && (plan.Job != nil || plan.Refresh != nil && !plan.Refresh.Idle()) {
+	if err == nil && plan.changesAnything() {
 		err = options.Confirm(ctx, plan)
 	}
 	if err != nil {
@@ -95,11 +108,16 @@ func (c *Client) start(ctx context.Context, draft operation.Operation, options O
 	return c.Run(ctx, draft, options)
 }
 
-// Identify gives a draft its timing, its id and its account.
+// Identify gives a draft its timing, its id, its account and who asks for it.
 func (c *Client) Identify(ctx context.Context, draft operation.Operation, options Options) error {
 	draft.Head().Timing = c.Timing
 	options.Timing(&draft.Head().Timing)
-	return c.Registry.Identify(ctx, draft.Head())
+	if err := c.Registry.Identify(ctx, draft.Head()); err != nil || draft.Head().Kind == operation.KindWait {
+		return err
+	}
+	caller, err := c.Cloud.Caller(ctx)
+	draft.Head().StartedBy = caller.ARN
+	return err
 }
 
 // throughGroup turns the relaunch of a group's member into a refresh of that one member.
@@ -126,6 +144,8 @@ func (c *Client) check(ctx context.Context, draft operation.Operation, dryRun bo
 		plan.Job, err = c.Checks.Relaunch(ctx, draft, dryRun)
 	case *asg.Operation:
 		plan.Refresh, err = c.Checks.Refresh(ctx, draft)
+	case *standalone.Operation:
+		plan.Rollout, err = c.Checks.Standalone(ctx, draft, math.MaxInt)
 	default:
 		// An endpoint or credentials that do not work fail now, rather than pause a wait.
 		_, err = c.Watcher.View(ctx, 0)
@@ -139,6 +159,29 @@ func (c *Client) Forecast(ctx context.Context, p Plan) fleet.Forecast {
 		seen, _ := c.Watcher.Measurements(ctx, p.Job.Want.Type)
 		return p.Job.Forecast(p.Draft.Head().Timing, seen, c.Clock.Now())
 	}
+	if p.Rollout != nil {
+		seen, _ := c.Watcher.Measurements(ctx, p.Rollout.Preview.Type)
+		return p.Rollout.Forecast(p.Draft.Head().Timing, seen, c.Clock.Now())
+	}
 	seen, _ := c.Watcher.Measurements(ctx, p.Refresh.Target.Type)
 	return p.Refresh.Forecast(p.Draft.Head().Timing, seen, c.Clock.Now())
+}
+
+// InitCost is what a plan that passed its checks is billed for its initialization rate, if it has one.
+func (c *Client) InitCost(ctx context.Context, p Plan) fleet.InitCost {
+	var rate fleet.InitRate
+	var gib int32
+	roots := 1
+	switch {
+	case p.Refresh != nil:
+		rate, roots, gib = p.Refresh.Request.InitRate, p.Refresh.Total, p.Refresh.ImageGiB
+	case p.Rollout != nil:
+		rate, roots, gib = p.Rollout.Request.InitRate, p.Rollout.Total, p.Rollout.ImageGiB
+	default:
+		rate, gib = p.Job.InitRate, p.Job.Want.RootGiB
+	}
+	if p.Strategy() == fleet.Move {
+		return fleet.InitCost{}
+	}
+	return rate.Cost(roots, gib, c.Prices().Initialization(ctx, rate))
 }

@@ -2,6 +2,7 @@ package cloud
 
 import (
 	"context"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudwatch"
@@ -23,4 +24,10 @@ func (a *Account) Alarms(ctx context.Context, names []string) (map[string]bool, 
 		})
 	})
 	return firing, err
+}
+
+// Firing lists those of some alarms that are in the ALARM state.
+func (a *Account) Firing(ctx context.Context, names []string) ([]string, error) {
+	fires, err := a.Alarms(ctx, names)
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !fires[name] }), err
 }

@@ -101,3 +101,17 @@ func (a *Account) swapTasks(ctx context.Context, input *ec2.DescribeReplaceRootV
 		return page.ReplaceRootVolumeTasks
 	})
 }
+
+// AmazonsMacOS lists the macOS versions of Amazon's own images for a type of Mac.
+func (a *Account) AmazonsMacOS(ctx context.Context, instanceType string) ([]string, error) {
+	kind, err := a.describeType(ctx, instanceType)
+	if err != nil || kind == nil || kind.ProcessorInfo == nil {
+		return nil, err
+	}
+	input := &ec2.DescribeImagesInput{
+		Owners: []string{"amazon"}, Filters: slices.Concat(where("name", "amzn-ec2-macos-*"), where("architecture", fleet.Strings(kind.ProcessorInfo.SupportedArchitectures)...)),
+	}
+	return list(ctx, ec2.NewDescribeImagesPaginator(a.ec2, input), func(page *ec2.DescribeImagesOutput) []string {
+		return each(page.Images, func(image types.Image) string { return fleet.Image{Name: aws.ToString(image.Name)}.MacOS() })
+	})
+}

@@ -26,6 +26,17 @@ func (a *Account) InstancesTagged(ctx context.Context, key string, values ...str
 	return a.instancesWhere(ctx, where("tag:"+key, each(values, literal.Replace)...))
 }
 
+// InstancesWithAnyOf lists the instances that have a tag with one of some keys.
+func (a *Account) InstancesWithAnyOf(ctx context.Context, keys []string) ([]fleet.Instance, error) {
+	return a.instancesWhere(ctx, where("tag-key", each(keys, literal.Replace)...))
+}
+
+// Macs lists the Mac instances that have not been terminated.
+func (a *Account) Macs(ctx context.Context) ([]fleet.Instance, error) {
+	macs, err := a.instancesWhere(ctx, where("instance-type", "mac*"))
+	return slices.DeleteFunc(macs, func(i fleet.Instance) bool { return i.State == fleet.Terminated }), err
+}
+
 // literal keeps a filter from reading people's text as wildcards.
 var literal = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`)
 

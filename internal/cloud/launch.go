@@ -24,7 +24,7 @@ func (a *Account) runInstance(ctx context.Context, action action.RunInstance, dr
 			AvailabilityZone: text(place.Zone), Tenancy: types.Tenancy(place.Tenancy), HostId: text(place.Host), Affinity: text(place.Affinity),
 			HostResourceGroupArn: text(place.ResourceGroup), GroupName: text(place.Group), PartitionNumber: optional(place.Partition),
 		},
-		BlockDeviceMappings:               rootMapping(spec, build),
+		BlockDeviceMappings:               rootMapping(spec, build, action.InitRate),
 		TagSpecifications:                 slices.Concat(tagging(types.ResourceTypeInstance, action.Tags), tagging(types.ResourceTypeVolume, spec.RootVolume.Tags.Users())),
 		InstanceInitiatedShutdownBehavior: types.ShutdownBehavior(spec.Shutdown),
 		DisableApiTermination:             optional(spec.NoTermination),
@@ -54,14 +54,14 @@ func (a *Account) runInstance(ctx context.Context, action action.RunInstance, dr
 	return aws.ToString(out.Instances[0].InstanceId), nil
 }
 
-func rootMapping(spec fleet.Spec, build fleet.Build) []types.BlockDeviceMapping {
+func rootMapping(spec fleet.Spec, build fleet.Build, rate fleet.InitRate) []types.BlockDeviceMapping {
 	root := spec.RootVolume
 	iops, throughput := root.Provisioned()
 	mappings := []types.BlockDeviceMapping{{DeviceName: text(build.RootDevice), Ebs: &types.EbsBlockDevice{
 		VolumeSize: optional(build.RootGiB), VolumeType: types.VolumeType(root.Type), Iops: optional(iops), Throughput: optional(throughput),
 		// Asking for no encryption is refused if the image's snapshot has it.
 		Encrypted: optional(root.Encrypted), KmsKeyId: text(root.Key),
-		DeleteOnTermination: aws.Bool(spec.Root.DeleteOnTermination),
+		DeleteOnTermination: aws.Bool(spec.Root.DeleteOnTermination), VolumeInitializationRate: optional(int32(rate)),
 	}}}
 	for _, device := range build.Suppress {
 		mappings = append(mappings, types.BlockDeviceMapping{DeviceName: text(device), NoDevice: aws.String("")})
@@ -137,6 +137,7 @@ func (a *Account) replaceRoot(ctx context.Context, action action.ReplaceRoot, dr
 	out, err := a.ec2.CreateReplaceRootVolumeTask(ctx, &ec2.CreateReplaceRootVolumeTaskInput{
 		DryRun: dry, ClientToken: text(action.Token), InstanceId: text(action.Instance),
 		ImageId: text(action.Image), VolumeId: text(action.Volume), DeleteReplacedRootVolume: aws.Bool(action.DeleteOld),
+		VolumeInitializationRate: optional(int64(action.InitRate)),
 	})
 	if err != nil {
 		return "", err

@@ -25,11 +25,16 @@ func namesSnapshot(mapping types.LaunchTemplateBlockDeviceMapping) bool {
 }
 
 // withoutRootSnapshot is for another image. The console writes the image's own snapshot into a template.
-func withoutRootSnapshot(mappings []types.LaunchTemplateBlockDeviceMapping) (kept []types.LaunchTemplateBlockDeviceMapping) {
+func withoutRootSnapshot(mappings []types.LaunchTemplateBlockDeviceMapping) []types.LaunchTemplateBlockDeviceMapping {
+	return withRoot(mappings, func(disk *types.LaunchTemplateEbsBlockDevice) { disk.SnapshotId = nil })
+}
+
+// withRoot returns a copy of the mappings in which that of the root is changed.
+func withRoot(mappings []types.LaunchTemplateBlockDeviceMapping, change func(*types.LaunchTemplateEbsBlockDevice)) (kept []types.LaunchTemplateBlockDeviceMapping) {
 	for _, mapping := range mappings {
 		if isRoot(mapping) {
 			disk := orZero(mapping.Ebs)
-			if disk.SnapshotId = nil; disk == (types.LaunchTemplateEbsBlockDevice{}) {
+			if change(&disk); disk == (types.LaunchTemplateEbsBlockDevice{}) {
 				continue // A mapping that says nothing is invalid.
 			}
 			mapping.Ebs = &disk
@@ -37,6 +42,14 @@ func withoutRootSnapshot(mappings []types.LaunchTemplateBlockDeviceMapping) (kep
 		kept = append(kept, mapping)
 	}
 	return kept
+}
+
+// withInitRate gives the root a rate, and a mapping if it has none.
+func withInitRate(mappings []types.LaunchTemplateBlockDeviceMapping, device string, rate fleet.InitRate) []types.LaunchTemplateBlockDeviceMapping {
+	if !slices.ContainsFunc(mappings, isRoot) {
+		mappings = append(slices.Clone(mappings), types.LaunchTemplateBlockDeviceMapping{DeviceName: &device})
+	}
+	return withRoot(mappings, func(disk *types.LaunchTemplateEbsBlockDevice) { disk.VolumeInitializationRate = new(int32(rate)) })
 }
 
 // recast copies between two of the SDK's types that have the same field names,
@@ -65,9 +78,12 @@ func (a *Account) createVersion(ctx context.Context, action action.CreateVersion
 	}
 	data := &types.RequestLaunchTemplateData{ImageId: text(action.Image), InstanceType: types.InstanceType(action.Type)}
 	// A new version inherits everything but the snapshots (G15).
-	if mappings := source.BlockDeviceMappings; slices.ContainsFunc(mappings, namesSnapshot) {
+	if mappings := source.BlockDeviceMappings; slices.ContainsFunc(mappings, namesSnapshot) || action.InitRate > 0 {
 		if action.Image != aws.ToString(source.ImageId) {
 			mappings = withoutRootSnapshot(mappings)
+		}
+		if action.InitRate > 0 {
+			mappings = withInitRate(mappings, action.RootDevice, action.InitRate)
 		}
 		if err := recast(mappings, &data.BlockDeviceMappings); err != nil {
 			return "", err

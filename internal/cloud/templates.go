@@ -65,12 +65,14 @@ func (a *Account) describeVersion(ctx context.Context, template, version string)
 	return out.LaunchTemplateVersions[0], nil
 }
 
-// digest stands for every field but the image, its root's snapshot and the type,
-// without holding the user data.
+// digest stands for every field but the image, its root's snapshot and how fast that
+// loads, and the type, without holding the user data.
 func digest(data types.ResponseLaunchTemplateData) (string, error) {
 	data.ImageId, data.InstanceType = nil, ""
 	if len(data.BlockDeviceMappings) > 0 {
-		data.BlockDeviceMappings = withoutRootSnapshot(data.BlockDeviceMappings)
+		data.BlockDeviceMappings = withRoot(data.BlockDeviceMappings, func(disk *types.LaunchTemplateEbsBlockDevice) {
+			disk.SnapshotId, disk.VolumeInitializationRate = nil, nil
+		})
 	}
 	// Tools that keep tags in a map write them in any order.
 	data.TagSpecifications = slices.Clone(data.TagSpecifications)

@@ -6,8 +6,10 @@ package config
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/macwarden/macwarden/internal/config/yamlfile"
+	"github.com/macwarden/macwarden/internal/duration"
 )
 
 // FileName is where the command and the CDK app look for the configuration.
@@ -25,6 +27,8 @@ type Config struct {
 	Prices      Prices          `yaml:"prices" json:"prices,omitzero"`
 	// RefreshWindow limits when unasked refreshes begin, like "Sat 02:00-06:00" (UTC).
 	RefreshWindow string `yaml:"refreshWindow" json:"refreshWindow,omitempty"`
+	// RootRetention is how long the stack keeps the old roots of managed Macs, like "30d". Without it, for ever.
+	RootRetention string `yaml:"rootRetention" json:"rootRetention,omitempty"`
 	Notify        Notify `yaml:"notify" json:"notify,omitzero"`
 	// PermissionsBoundary is the name or ARN of a policy, set on each role.
 	PermissionsBoundary string `yaml:"permissionsBoundary" json:"permissionsBoundary,omitempty"`
@@ -83,6 +87,12 @@ func (n Notify) Subscribers() []string { return slices.Compact(slices.Sorted(sli
 
 // LogDays is how long the functions' logs are kept.
 func (c Config) LogDays() int { return cmp.Or(c.LogRetentionDays, DefaultLogRetentionDays) }
+
+// KeepRootsFor is RootRetention as a length of time; 0 for ever.
+func (c Config) KeepRootsFor() time.Duration {
+	retention, _ := duration.Parse(c.RootRetention) // Validation has refused any other text than none.
+	return retention
+}
 
 // Load reads and validates a file. If it is missing, the error matches
 // fs.ErrNotExist.

@@ -60,7 +60,7 @@ type Fleet struct {
 	// How a change is rolled out.
 	Refresh Refresh `yaml:"refresh"`
 	// Use the stack's drain, undrain and ready documents for this CI agent.
-	Agent string `yaml:"agent" jsonschema_extras:"enum=github,enum=buildkite"`
+	Agent string `yaml:"agent"`
 	// Your own SSM documents, which override the agent's.
 	Documents Documents `yaml:"documents"`
 	// A name for each instance, as ZONE_ID:NAME with {index} or {instanceId} in the name.
@@ -194,6 +194,10 @@ type Refresh struct {
 	Alarms []string `yaml:"alarms"`
 	// Leave a failed refresh as it is.
 	NoRollback bool `yaml:"noRollback"`
+	// Wait for "macwarden ops approve" after the canary and at each checkpoint.
+	Hold bool `yaml:"hold"`
+	// How many instances whose drain fails may be left as they are. Default: 0.
+	Tolerate *int `yaml:"tolerate"`
 	// What to do about instances that are protected from scale-in. Default: wait.
 	Protected string `yaml:"protected" jsonschema_extras:"enum=wait,enum=ignore,enum=refresh"`
 	// What to do about instances in Standby. Default: wait.

@@ -203,6 +203,8 @@ func (c *fleetCheck) refresh() {
 	c.within("refresh.minHealthy", r.MinHealthy, 0, 100)
 	c.within("refresh.maxHealthy", r.MaxHealthy, 100, 200)
 	c.within("refresh.canary", r.Canary, 0, 100_000)
+	c.within("refresh.tolerate", r.Tolerate, 0, 100_000)
+	c.require(!r.Hold || r.Canary != nil && *r.Canary > 0 || len(r.Checkpoints) > 1, "refresh.hold", "needs a canary, or a checkpoint before the last, to wait at")
 	least := 1
 	for i, checkpoint := range r.Checkpoints {
 		c.within(fmt.Sprintf("refresh.checkpoints[%d]", i), &checkpoint, least, 100)

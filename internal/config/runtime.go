@@ -14,14 +14,17 @@ type Runtime struct {
 	Pools         map[string]Pool `json:"pools,omitempty"`
 	Prices        Prices          `json:"prices,omitzero"`
 	RefreshWindow string          `json:"refreshWindow,omitempty"`
+	RootRetention string          `json:"rootRetention,omitempty"`
 }
 
 // Runtime picks out the settings that need no deployment.
-func (c Config) Runtime() Runtime { return Runtime{c.ObserveOnly, c.Pools, c.Prices, c.RefreshWindow} }
+func (c Config) Runtime() Runtime {
+	return Runtime{c.ObserveOnly, c.Pools, c.Prices, c.RefreshWindow, c.RootRetention}
+}
 
 // With returns the configuration with other settings at run time.
 func (c Config) With(r Runtime) Config {
-	c.ObserveOnly, c.Pools, c.Prices, c.RefreshWindow = r.ObserveOnly, r.Pools, r.Prices, r.RefreshWindow
+	c.ObserveOnly, c.Pools, c.Prices, c.RefreshWindow, c.RootRetention = r.ObserveOnly, r.Pools, r.Prices, r.RefreshWindow, r.RootRetention
 	return c
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/invopop/jsonschema"
 
+	"github.com/macwarden/macwarden/documents"
 	"github.com/macwarden/macwarden/internal/config"
 )
 
@@ -54,6 +55,10 @@ func TestTheSchemaIsThatOfTheTypes(t *testing.T) {
 		}
 	}
 	root := types.Reflect(config.Config{})
+	for _, agent := range documents.Agents {
+		setting := root.Properties.Value("fleets").AdditionalProperties.Properties.Value("agent")
+		setting.Enum = append(setting.Enum, agent)
+	}
 	root.Version = "http://json-schema.org/draft-07/schema#"
 	want, err := json.MarshalIndent(root, "", " ")
 	if want = append(want, '\n'); err == nil && *update {

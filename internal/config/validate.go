@@ -33,6 +33,7 @@ var (
 	keysForm      = newForm(`\*|arn:[\w*-]+:kms:[\w*-]+:[\d*]+:key/[\w*?-]+`, "a KMS key's ARN (IAM does not accept an alias here)")
 	keyForm       = newForm(`arn:[\w-]+:kms:[\w-]+:\d{12}:key/[\w-]+`, "a KMS key's ARN, such as arn:aws:kms:us-east-1:111122223333:key/…")
 	boundaryForm  = newForm(`[\w+=,.@/-]+|arn:[\w-]+:iam::(?:\d{12}|aws):policy/[\w+=,.@/-]+`, "a managed policy's name or ARN")
+	daysForm      = newForm(`[1-9]\d{0,3}d`, "a number of days from 1 to 9999, such as 30d")
 	emailForm     = newForm(`[^@\s]+@[^@\s]+\.[^@\s]+`, "an email address")
 )
 
@@ -57,6 +58,7 @@ func (c Config) texts() []text {
 		{"notify.emails", emailForm, c.Notify.Emails, ""},
 		{"permissionsBoundary", boundaryForm, nil, c.PermissionsBoundary},
 		{"kmsKeyArn", keyForm, nil, c.KMSKeyARN},
+		{"rootRetention", daysForm, nil, c.RootRetention},
 	}
 }
 

@@ -3,17 +3,18 @@
 package events
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
-	"time"
 
 	"github.com/macwarden/macwarden/internal/cloud"
 	"github.com/macwarden/macwarden/internal/cloud/deployed"
 	"github.com/macwarden/macwarden/internal/deploy/wiring"
 	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/fleet/advice"
 	"github.com/macwarden/macwarden/internal/fleet/operation"
+	"github.com/macwarden/macwarden/internal/fleet/rollout"
 	"github.com/macwarden/macwarden/internal/steps/watch"
 	"github.com/macwarden/macwarden/internal/wording"
 )
@@ -68,41 +69,59 @@ func (w *Warden) OperationChanged(ctx context.Context, record operation.Operatio
 	if err := publish(ctx, w, wiring.OperationStateChange, summary); err != nil {
 		return err
 	}
-	title := fmt.Sprintf("the %s of %s", op.Kind, op.Target)
-	key := fmt.Sprintf("%s/%d/%s", op.ID, op.Runs, op.Status)
+	if op.Parent != "" {
+		// Its rollout is what people are told of, and what is counted.
+		return nil
+	}
+	title, key := titleOf(op), fmt.Sprintf("%s/%d/%s", op.ID, op.Runs, op.Status)
+	tell := func(outcome string, lines []string, next ...advice.Text) error {
+		notice := deployed.Notice{Title: title + " " + outcome, Lines: lines, Thread: string(op.ID)}
+		if op.StartedBy != "" {
+			notice.Lines = append(notice.Lines, "Started by "+op.StartedBy+".")
+		}
+		for _, step := range next {
+			notice.NextSteps = append(notice.NextSteps, wording.Text(step))
+		}
+		return w.send(ctx, key, notice)
+	}
 	// Hooks come with every launch and termination, and are news only when they fail.
+	// Whoever was asked for approval hears how it ended.
 	unasked := op.Trigger != "" && op.Kind != operation.KindLifecycle
-	switch {
+	followed := unasked || asksForApproval(record)
+	switch approval := summary.AwaitedApproval(); {
 	case op.Status == operation.StatusFailed:
 		w.Measure(Metric{wiring.MetricOperationsFailed, 1})
-		return w.Tell(ctx, key, title+" failed", fmt.Sprintf("%s (%s)", summary.Error.Message, op.Error.Code), "Details: macwarden ops show "+string(op.ID))
+		return tell("failed", []string{fmt.Sprintf("%s (%s)", summary.Error.Message, op.Error.Code)}, advice.New("Details: macwarden ops show %s", op.ID))
 	case op.Status == operation.StatusSucceeded:
 		w.Measure(Metric{wiring.MetricOperationsSucceeded, 1})
-		if unasked {
-			return w.Tell(ctx, key, title+" succeeded", append([]string{summary.Outcome}, summary.Warnings...)...)
+		if followed {
+			return tell("succeeded", append([]string{summary.Outcome}, summary.Warnings...))
 		}
-	case op.Status == operation.StatusCancelled && unasked:
-		return w.Tell(ctx, key, title+" was called off", summary.Error.Message)
+	case op.Status == operation.StatusCancelled && followed:
+		return tell("was called off", []string{summary.Error.Message})
+	case approval != nil:
+		key = fmt.Sprintf("%s/gate %d", op.ID, approval.Gate)
+		approve, undo := summary.HowToAnswer()
+		done := fmt.Sprintf("%d of %d are in service on %s, and no more are changed until someone approves.", summary.Refresh.Total-summary.Refresh.Remaining, summary.Refresh.Total, cmp.Or(string(summary.Image), summary.Type, "a new root"))
+		return tell("waits for approval", []string{done}, approve, undo)
 	case unasked:
-		return w.Tell(ctx, key, title+" has begun", fmt.Sprintf("%s, so macwarden has begun %s.", op.Trigger, title), "To call it off: macwarden ops cancel "+string(op.ID))
+		return tell("has begun", []string{fmt.Sprintf("%s, so macwarden has begun %s.", op.Trigger, title)}, advice.New("To call it off: %s", advice.On(advice.Cancel, op.ID)))
 	}
 	return nil
 }
 
-// remind is how long people are spared a message that they have already had.
-const remind = 24 * time.Hour
+func titleOf(op *operation.Header) string {
+	if op.Kind == operation.KindRollout {
+		return "the refresh of the Macs tagged " + op.Target
+	}
+	return fmt.Sprintf("the %s of %s", op.Kind, op.Target)
+}
 
-// Tell sends people a message, unless they had the one with this key within a day.
-func (w *Warden) Tell(ctx context.Context, key, subject string, lines ...string) error {
-	now := w.Clock.Now()
-	notice, err := w.Store.Notices.Get(ctx, key)
-	if err != nil || notice.Exists() && now.Sub(notice.Value) < remind {
-		return err
+func asksForApproval(record operation.Operation) bool {
+	op, isRollout := record.(rollout.Operation)
+	if !isRollout {
+		return false
 	}
-	message := strings.Join(append(lines, "", "Account "+w.Stack.Account+", "+w.Stack.Region), "\n")
-	w.Log.Info(subject, "message", message)
-	if err := w.bestEffort(w.Stack.Notify(ctx, "macwarden: "+subject, message)); err != nil {
-		return err
-	}
-	return w.Store.Notices.Set(ctx, key, now, now.Add(2*remind))
+	progress, _ := op.Rollout()
+	return progress.Announced > 0
 }

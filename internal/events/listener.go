@@ -91,6 +91,9 @@ func (w *Warden) noteRollout(ctx context.Context, op *asg.Operation, succeeded b
 		return nil
 	}
 	_, err := w.Store.AutoRefreshes.Update(ctx, op.Target, func(row *store.Row[asg.AutoRefreshState]) bool {
+		if back := op.Refresh.Back; op.Refresh.Request.Rollback && back != nil {
+			row.Value.Note(back.Fingerprint(), false)
+		}
 		row.Value.Note(op.Refresh.Target.Fingerprint(), succeeded)
 		return true
 	})

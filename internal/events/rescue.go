@@ -22,6 +22,9 @@ func (w *Warden) rescue(ctx context.Context, id fleet.OperationID) error {
 		return w.Watcher.Forget(ctx, id)
 	case !record.Head().Running():
 		return w.Registry.Unlock(ctx, record)
+	case record.Head().Inline:
+		// Its rollout is the one to tell of.
+		return nil
 	case record.Head().Embedded:
 		return w.noticeInterrupted(ctx, record)
 	}
@@ -64,7 +67,7 @@ func (w *Warden) noticeInterrupted(ctx context.Context, record operation.Operati
 		op.End(fleet.Errorf(fleet.Cancelled, "The command that was waiting has ended."), w.Clock.Now())
 		return w.Registry.Close(ctx, record)
 	}
-	return w.Tell(ctx, fmt.Sprintf("%s/%d/interrupted", op.ID, op.Runs), fmt.Sprintf("the %s of %s was interrupted", op.Kind, op.Target),
+	return w.Tell(ctx, fmt.Sprintf("%s/%d/interrupted", op.ID, op.Runs), titleOf(op)+" was interrupted",
 		fmt.Sprintf("The command that was running operation %s has ended before its work was done. The operation stands at %s, and nothing is lost.", op.ID, op.Phase),
 		"To finish it, from any machine: macwarden ops resume "+string(op.ID))
 }

@@ -29,6 +29,7 @@ func (w *Warden) Sweep(ctx context.Context) error {
 		w.sweepRepairs(ctx, hosts),
 		w.sweepGroups(ctx, hosts),
 		w.releaseIdleHosts(ctx, hosts),
+		w.sweepRoots(ctx),
 	)
 	var longest time.Duration
 	for _, host := range hosts.That(fleet.Scrubbing) {

@@ -30,7 +30,8 @@ func (w *Warden) sweepGroups(ctx context.Context, hosts fleet.Hosts) error {
 			failures = append(failures, ignoreConflict(w.keepCurrent(ctx, group)))
 		}
 		if group.Tags.Operation() != "" {
-			// Its refresh sees to its size, and suspends processes on purpose.
+			// Its refresh sees to its size, unless that waits for approval, and suspends processes on purpose.
+			failures = append(failures, w.promptIfHeld(ctx, group, hosts))
 			continue
 		}
 		if group.LeftSuspended() {
@@ -130,6 +131,17 @@ func (w *Warden) prompt(ctx context.Context, group fleet.Group, hosts fleet.Host
 		return outcome.Refusal
 	}
 	return err
+}
+
+func (w *Warden) promptIfHeld(ctx context.Context, group fleet.Group, hosts fleet.Hosts) error {
+	if group.Capacity() >= group.Desired || group.Tags.Operation().Validate() != nil {
+		return nil
+	}
+	waiter, err := w.Store.Waiters.Get(ctx, string(group.Tags.Operation()))
+	if err != nil || waiter.Value.Gate == 0 {
+		return err
+	}
+	return w.prompt(ctx, group, hosts)
 }
 
 // hasReadyHost reports whether the group could launch a member now.

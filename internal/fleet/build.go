@@ -31,3 +31,17 @@ func DocumentsOf(sources ...Tags) Documents {
 	}
 	return d
 }
+
+// The documents for Jenkins, which remembers that a node is offline for longer than a Mac runs.
+const (
+	JenkinsDrain = "macwarden-jenkins-drain"
+	JenkinsReady = "macwarden-jenkins-ready"
+)
+
+// Check refuses documents after which a Mac would never take a build again.
+func (d Documents) Check() *Error {
+	if d.Drain == JenkinsDrain && d.Ready == "" {
+		return Errorf(InvalidInput, "%s marks a node offline in Jenkins, and no ready document would bring it back after the boot.", d.Drain).Try("Add the tag %s=%s.", TagReady, JenkinsReady)
+	}
+	return nil
+}

@@ -38,6 +38,7 @@ type Change struct {
 	Type        string   `json:"instanceType,omitempty"`
 	Strategy    Strategy `json:"strategy,omitempty"`
 	MaxNewHosts int      `json:"maxNewHosts,omitempty"`
+	InitRate    InitRate `json:"initRate,omitempty"`
 }
 
 // Validate checks the form of each field.
@@ -58,7 +59,7 @@ func (c Change) Validate(mostHosts int) error {
 	if c.MaxNewHosts < 0 || c.MaxNewHosts > mostHosts {
 		return Invalid(advice.MaxNewHosts, "is %d: it must be from 0 to %d.", c.MaxNewHosts, mostHosts)
 	}
-	return nil
+	return c.InitRate.Validate()
 }
 
 // IsAuto reports whether the choice of strategy is left to macwarden.

@@ -57,6 +57,9 @@ type Waiter struct {
 	Lost   []HostID `json:"lost,omitempty"`
 	// Taken are the hosts that it already knew to be occupied.
 	Taken []HostID `json:"taken,omitempty"`
+	// Gate is set if it waits for approval at that gate of a rollout, and for no host. Any of its Alarms wakes it too.
+	Gate   int      `json:"gate,omitempty"`
+	Alarms []string `json:"alarms,omitempty"`
 	// Token completes the sleeping task.
 	Token string `json:"token,omitempty"`
 }
@@ -92,6 +95,9 @@ func (w Waiter) isNews(host HostID, readiness Readiness) bool {
 }
 
 func (w Waiter) hosts(hosts Hosts) Hosts {
+	if w.Gate > 0 {
+		return nil
+	}
 	if w.IgnoreClaims {
 		return hosts.Where(func(h HostView) bool { return w.Choice.Allows(h.Host) })
 	}

@@ -80,6 +80,16 @@ func VersionNumbers(version string) []int {
 	return numbers
 }
 
+// NewestVersion is empty if none of the texts is a version.
+func NewestVersion(versions []string) (newest string) {
+	for _, version := range versions {
+		if slices.Compare(VersionNumbers(version), VersionNumbers(newest)) > 0 {
+			newest = version
+		}
+	}
+	return newest
+}
+
 // SwapObstacle says why an instance cannot be swapped to an image (S2, H14).
 // The root's size is none: the new root is the larger of the image's and the present one.
 func SwapObstacle(instance Instance, image Image, firmware Firmware) string {

@@ -22,6 +22,7 @@ const (
 	TagRelease   = "macwarden:release"
 	TagOperation = "macwarden:operation"
 	TagRetired   = "macwarden:retired"
+	TagRetiredAt = "macwarden:retired-at"
 	TagKeptFor   = "macwarden:kept-for"
 	TagParked    = "macwarden:parked"
 	TagImage     = "macwarden:image"
@@ -76,7 +77,7 @@ func (t Tags) Blank() Tags { return KeysWithPrefix("", t) }
 // Inherited is what a successor gets: neither AWS's own tags, which cannot be
 // set (I6), nor our notes about the predecessor.
 func (t Tags) Inherited() Tags {
-	notes := []string{TagOperation, TagRetired, TagKeptFor, TagParked, TagImage, TagDrained, TagMacOS}
+	notes := []string{TagOperation, TagRetired, TagRetiredAt, TagKeptFor, TagParked, TagImage, TagDrained, TagMacOS}
 	return t.Without(func(key string) bool {
 		return strings.HasPrefix(key, "aws:") || strings.HasPrefix(key, TagParkedHost) || slices.Contains(notes, key)
 	})

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"github.com/aws/aws-sdk-go-v2/aws"
-
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/advice"
 )
@@ -33,7 +31,7 @@ func (r request) options(main *rehearsal, to Setup) (options []option) {
 		allowed := changeOf(r.Draft).MaxNewHosts + more
 		offer(advice.MaxNewHosts.To(allowed), func(v *request) { changeOf(v.Draft).MaxNewHosts = allowed })
 	}
-	if refreshOf(r.Draft) == nil {
+	if policyOf(r.Draft) == nil {
 		if main.Strategy != fleet.Swap {
 			moreHosts(1)
 		}
@@ -46,18 +44,21 @@ func (r request) options(main *rehearsal, to Setup) (options []option) {
 			offer(change, func(v *request) { changeOf(v.Draft).Strategy, changeOf(v.Draft).MaxNewHosts = fleet.Surge, allowed })
 		}
 	} else {
-		asked, desired := refreshOf(r.Draft).Request, int(aws.ToInt32(r.Copy.Group.DesiredCapacity))
+		asked, desired, isGroup := *policyOf(r.Draft), r.size(main.op), refreshOf(r.Draft) != nil
+		if !isGroup && main.Refused() {
+			desired = len(r.Copy.Instances)
+		}
 		room := desired - asked.Floor(desired)
 		if main.Strategy != fleet.Swap || room == 0 {
 			moreHosts(1)
 		}
-		if main.Strategy == fleet.Swap && room > 0 && !asked.UseSpares && refreshOf(main.op).Supply.Spare > 0 {
+		if isGroup && main.Strategy == fleet.Swap && room > 0 && !asked.UseSpares && refreshOf(main.op).Supply.Spare > 0 {
 			offer(advice.UseSpares.Advice(), func(v *request) { refreshOf(v.Draft).Request.UseSpares = true })
 		}
 		if main.Refused() && asked.Type != "" && desired > asked.MaxNewHosts+1 {
 			moreHosts(desired - asked.MaxNewHosts)
 		}
-		if main.Downtime {
+		if isGroup && main.Downtime {
 			allowed := max(1, asked.MaxNewHosts)
 			offer(advice.New("%s %s", advice.MinHealthy.To(100), advice.MaxNewHosts.To(allowed)), func(v *request) {
 				refreshOf(v.Draft).Request.MinHealthy, changeOf(v.Draft).MaxNewHosts = 100, allowed
@@ -66,7 +67,7 @@ func (r request) options(main *rehearsal, to Setup) (options []option) {
 		// Twice the room, or some.
 		asked.MinHealthy = max(0, desired-max(1, 2*room)) * 100 / max(1, desired)
 		if asked.Floor(desired) < desired-room {
-			offer(advice.MinHealthy.To(asked.MinHealthy), func(v *request) { refreshOf(v.Draft).Request.MinHealthy = asked.MinHealthy })
+			offer(advice.MinHealthy.To(asked.MinHealthy), func(v *request) { policyOf(v.Draft).MinHealthy = asked.MinHealthy })
 		}
 	}
 	return options

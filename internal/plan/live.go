@@ -30,11 +30,14 @@ func SubjectOf(draft operation.Operation) snapshot.Subject {
 	if op, isRefresh := draft.(*asg.Operation); isRefresh {
 		subject.Instance, subject.Group, subject.TemplateVersion = "", op.Target, op.Refresh.Request.TemplateVersion
 	}
+	if macs := rolloutOf(draft); macs != nil {
+		subject.Instance, subject.Tags = "", macs.Request.Tags
+	}
 	return subject
 }
 
 // OfLive plans a checked draft on a copy of the real account, which it only reads.
-func OfLive(ctx context.Context, c *client.Client, checked client.Plan, drainTakes time.Duration) (*Plan, error) {
+func OfLive(ctx context.Context, c *client.Client, checked client.Plan, options Options) (*Plan, error) {
 	taken, err := snapshot.Read(ctx, c.Cloud.Config(), SubjectOf(checked.Draft))
 	if err != nil {
 		return nil, err
@@ -44,7 +47,8 @@ func OfLive(ctx context.Context, c *client.Client, checked client.Plan, drainTak
 	if checked.Refresh != nil {
 		wanted = checked.Refresh.Target.Type
 	}
-	r := newRequest(checked.Draft, taken, c.Environment(), drainTakes)
+	r := newRequest(checked.Draft, taken, c.Environment(), options)
+	r.InitPrice = c.Prices().Initialization(ctx, changeOf(checked.Draft).InitRate)
 	r.Config, r.Deployed, r.HostPrice = c.Config, c.Deployed(), func() float64 { return c.Prices().Host(ctx, wanted) }
 	var failures [5]error
 	var histories []store.Row[fleet.HostHistory]
@@ -68,7 +72,7 @@ func OfLive(ctx context.Context, c *client.Client, checked client.Plan, drainTak
 	switch {
 	case err != nil:
 		return nil, err
-	case p.Refused() && (checked.Job != nil || checked.Refresh != nil):
+	case p.Refused() && checked.Passed():
 		return nil, fmt.Errorf("its copy refuses the change: %s", p.Error.Message)
 	case p.Strategy != checked.Strategy():
 		return nil, fmt.Errorf("its copy leads to the strategy %q instead of %q", p.Strategy, checked.Strategy())

@@ -14,6 +14,7 @@ import (
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/advice"
 	"github.com/macwarden/macwarden/internal/fleet/operation"
+	"github.com/macwarden/macwarden/internal/fleet/rollout"
 	"github.com/macwarden/macwarden/internal/sim/snapshot"
 	"github.com/macwarden/macwarden/internal/sim/timeline"
 )
@@ -73,6 +74,11 @@ func (r request) describe(main *rehearsal) *Plan {
 	if job := jobOf(op); job != nil {
 		p.Name = job.Old.Tags["Name"]
 	}
+	if len(p.From) > 0 {
+		// A rollout over standalone Macs may change only one of the two.
+		p.To = Setup{cmp.Or(p.To.Image, p.From[0].Image), cmp.Or(p.To.Type, p.From[0].Type)}
+	}
+	p.Initialization = r.initCost(summary, p.To.Image)
 	p.EndsAt = r.Start.Add(Duration(p.Minutes)).UTC().Round(time.Minute)
 	p.Chart = r.relabel(main.chart)
 	p.Instances, p.Timings = journeys(p.Chart), r.timings(p)
@@ -81,6 +87,22 @@ func (r request) describe(main *rehearsal) *Plan {
 		p.Notes = append(p.Notes, "It will warn: "+warning)
 	}
 	return p
+}
+
+func (r request) initCost(summary operation.Summary, image fleet.ImageID) fleet.InitCost {
+	roots, gib := 1, int32(0)
+	switch {
+	case summary.Strategy == "" || summary.Strategy == fleet.Move:
+		return fleet.InitCost{}
+	case summary.Refresh != nil:
+		roots = summary.Refresh.Swapped + summary.Refresh.Launched
+	}
+	for _, described := range r.Copy.Images {
+		if aws.ToString(described.ImageId) == string(image) {
+			gib = snapshot.RootGiB(described)
+		}
+	}
+	return changeOf(r.Draft).InitRate.Cost(roots, gib, r.InitPrice)
 }
 
 // relabel leaves out the hosts that have no part in the change, and the ids that the simulator made up.
@@ -164,6 +186,15 @@ func losses(op operation.Operation) (lost []string) {
 		before.Route = []operation.Phase{operation.PhaseFindHost}
 		return before.Losses()
 	}
+	if macs := rolloutOf(op); macs != nil {
+		if n := macs.Tally.Swapped + macs.Tally.Terminated; n > 0 {
+			lost = append(lost, "the contents of "+fleet.Count(n, "root disk")+" (each is kept, detached)")
+		}
+		if n := macs.Tally.Terminated; n > 0 {
+			lost = append(lost, "the id of "+fleet.Count(n, "replaced instance"))
+		}
+		return lost
+	}
 	tally := refreshOf(op).Tally
 	if tally.Swapped > 0 {
 		lost = append(lost, "the root disk of "+fleet.Count(tally.Swapped, "swapped instance"))
@@ -204,6 +235,12 @@ func (r request) notes(op operation.Operation) (notes []string) {
 	if names := r.drainDocuments(); len(names) > 0 {
 		notes = append(notes, r.word(advice.New("%s is taken to run for %s on each instance; plan's %s changes that.", fleet.List(names), fleet.Span(r.DrainTakes), advice.DrainTakes)))
 	}
+	if summary := op.Summary(); summary.Refresh != nil && summary.Refresh.Total > 0 && len(r.drainDocuments()) == 0 {
+		notes = append(notes, fleet.Capital(r.word(rollout.BuildsWillEnd(summary.Refresh.Total, summary.Refresh.Total))))
+	}
+	if r.holds {
+		notes = append(notes, "It waits for your approval after the canary and at each checkpoint. These times take that to come at once.")
+	}
 	for _, hook := range r.Copy.Hooks {
 		if name := aws.ToString(hook.LifecycleHookName); name != fleet.LaunchHook && name != fleet.TerminateHook {
 			notes = append(notes, fmt.Sprintf("The lifecycle hook %q is taken to be completed at once.", name))
@@ -235,6 +272,8 @@ func (r request) rollback(ctx context.Context, main *rehearsal, p *Plan) (Rollba
 		back.How = job.DescribeRollback()
 	} else if refresh := refreshOf(main.op); refresh != nil && refresh.Back != nil && !refresh.Request.NoRollback {
 		back.How = "the group and its template return to " + string(refresh.Back.Image)
+	} else if macs := rolloutOf(main.op); macs != nil && !macs.Request.NoRollback {
+		back.How = "each Mac returns to its old root and type"
 	}
 	if back.How == "" || main.Error != nil || slices.ContainsFunc(p.From, func(s Setup) bool { return s.Image == p.To.Image }) {
 		return back, nil

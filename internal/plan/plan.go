@@ -32,6 +32,9 @@ type Plan struct {
 	InService int `json:"inService"`
 	Floor     int `json:"floor"`
 
+	// Initialization is set if the change has an initialization rate.
+	Initialization fleet.InitCost `json:"initialization,omitzero"`
+
 	Instances    []Journey     `json:"instances"`
 	Loses        []string      `json:"loses"`
 	Rollback     Rollback      `json:"rollback,omitzero"`

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,16 +9,18 @@ import (
 	"slices"
 	"time"
 
+	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/macwarden/macwarden/internal/client"
 	"github.com/macwarden/macwarden/internal/config"
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/advice"
-	"github.com/macwarden/macwarden/internal/fleet/job"
 	"github.com/macwarden/macwarden/internal/fleet/operation"
 	"github.com/macwarden/macwarden/internal/fleet/relaunch"
 	"github.com/macwarden/macwarden/internal/fleet/rollout/asg"
+	"github.com/macwarden/macwarden/internal/fleet/rollout/standalone"
 	"github.com/macwarden/macwarden/internal/sim/account"
 	"github.com/macwarden/macwarden/internal/sim/scenario"
 	"github.com/macwarden/macwarden/internal/sim/snapshot"
@@ -104,6 +107,13 @@ type request struct {
 	known memory
 	// HostPrice is that of the wanted type in USD an hour; 0 if it is not known.
 	HostPrice func() float64
+	// InitPrice is that of loading a GiB at the change's rate; 0 if it is not known.
+	InitPrice float64
+	// holds is set if the change waits for approval, which a rehearsal is given at once.
+	holds    bool
+	progress *Progress
+	// everyPoll keeps a rehearsal from skipping any.
+	everyPoll bool
 }
 
 // A rehearsal is one run of the workflow.
@@ -117,11 +127,13 @@ func newSetting(taken *snapshot.Snapshot, now time.Time) setting {
 	return setting{Copy: account.Copy{Snapshot: taken, ScrubbingFor: map[string]time.Duration{}}, Start: now.UTC().Round(0)}
 }
 
-func newRequest(draft operation.Operation, taken *snapshot.Snapshot, env client.Environment, drainTakes time.Duration) request {
+func newRequest(draft operation.Operation, taken *snapshot.Snapshot, env client.Environment, options Options) request {
 	r := request{setting: newSetting(taken, env.Clock.Now()), Draft: draft, word: env.Word}.varied()
-	r.DrainTakes = drainTakes
-	if refresh := refreshOf(r.Draft); refresh != nil {
-		r.Alarms = refresh.Request.Alarms
+	r.DrainTakes, r.progress = options.DrainTakes, cmp.Or(options.Progress, new(Progress))
+	if policy := policyOf(r.Draft); policy != nil {
+		if r.Alarms, r.holds = policy.Alarms, policy.Hold; r.holds {
+			policy.Hold, policy.CheckpointDelay = false, 0
+		}
 	}
 	return r
 }
@@ -134,6 +146,8 @@ func (r request) varied() request {
 	switch op := r.Draft.(type) {
 	case *asg.Operation:
 		r.Draft = &asg.Operation{Header: fresh, Refresh: &asg.Refresh{Request: op.Refresh.Request}}
+	case *standalone.Operation:
+		r.Draft = &standalone.Operation{Header: fresh, Standalone: &standalone.Rollout{Request: op.Standalone.Request}}
 	case *relaunch.Operation:
 		part := &relaunch.Relaunch{Request: op.Relaunch.Request}
 		if op.Relaunch.UserData != nil {
@@ -145,40 +159,30 @@ func (r request) varied() request {
 	return r
 }
 
-// jobOf is nil but for a relaunch that got past its checks.
-func jobOf(op operation.Operation) *job.Job {
-	if op, isRelaunch := op.(*relaunch.Operation); isRelaunch {
-		return op.Job()
+// size is how many instances the floor of a rollout is a part of.
+func (r request) size(op operation.Operation) int {
+	if macs := rolloutOf(op); macs != nil {
+		return len(macs.Macs)
 	}
-	return nil
-}
-
-// refreshOf is nil but for a refresh.
-func refreshOf(op operation.Operation) *asg.Refresh {
-	if op, isRefresh := op.(*asg.Operation); isRefresh {
-		return op.Refresh
-	}
-	return nil
-}
-
-func changeOf(op operation.Operation) *fleet.Change {
-	if op, isRelaunch := op.(*relaunch.Operation); isRelaunch {
-		return &op.Relaunch.Request.Change
-	}
-	return &refreshOf(op).Request.Change
+	return int(aws.ToInt32(cmp.Or(r.Copy.Group, &astypes.AutoScalingGroup{}).DesiredCapacity))
 }
 
 // operate carries a draft out in the simulation, and returns its record.
-func (r request) operate(ctx context.Context, c *client.Client) (operation.Operation, error) {
+func (r request) operate(ctx context.Context, c *client.Client, watch watcher) (operation.Operation, error) {
+	// The chart comes from the account, and the log would be most of what each task reads and writes.
+	c.Registry.LatestEntryOnly = true
 	draft := r.varied().Draft
 	if err := errors.Join(c.Registry.Identify(ctx, draft.Head()), r.known.copyTo(ctx, c.Store, c.Clock.Now())); err != nil {
 		return nil, err
 	}
-	op, err := c.Run(ctx, draft, client.Options{Detach: c.Deployed(), Watch: func(operation.Operation) client.Progress { return unwatched{} }})
+	op, err := c.Run(ctx, draft, client.Options{Detach: c.Deployed(), Watch: func(operation.Operation) client.Progress { return watch }})
 	// The record says when it ended, so nobody need follow the stack closely.
 	for err == nil && op != nil && op.Head().Running() {
 		if err = c.Clock.Sleep(ctx, 10*time.Minute); err == nil {
 			op, err = c.Store.Operation(ctx, draft.Head().ID)
+		}
+		if op != nil {
+			watch.Show(op)
 		}
 	}
 	return op, err
@@ -186,8 +190,14 @@ func (r request) operate(ctx context.Context, c *client.Client) (operation.Opera
 
 func (r request) rehearse(ctx context.Context) (*rehearsal, error) {
 	run := &rehearsal{}
-	result, err := r.enter(ctx, client.Auto, func(ctx context.Context, c *client.Client) (err error) {
-		run.op, err = r.operate(ctx, c)
+	r.progress.begun.Add(1)
+	defer r.progress.ended.Add(1)
+	watch := watcher{Progress: r.progress}
+	if r.maySkipPolls() {
+		watch.clock = &skippingClock{poll: r.Draft.Head().Timing.Poll.D()}
+	}
+	result, err := r.enter(ctx, client.Auto, watch.clock, func(ctx context.Context, c *client.Client) (err error) {
+		run.op, err = r.operate(ctx, c, watch)
 		return err
 	})
 	switch {
@@ -195,10 +205,14 @@ func (r request) rehearse(ctx context.Context) (*rehearsal, error) {
 		return nil, err
 	case run.op == nil:
 		return nil, fmt.Errorf("the %s does not come to an end", r.Draft.Head().Kind)
+	case watch.clock != nil && run.op.Head().Error != nil && run.op.Summary().Strategy != "":
+		// It may have met a timeout later than it would have.
+		r.everyPoll = true
+		return r.rehearse(ctx)
 	}
 	floor, took := 0, run.op.Head().Ended.Sub(r.Start)
-	if refresh := refreshOf(run.op); refresh != nil {
-		floor = refresh.Request.Floor(int(aws.ToInt32(r.Copy.Group.DesiredCapacity)))
+	if policy := policyOf(run.op); policy != nil {
+		floor = policy.Floor(r.size(run.op))
 	}
 	run.chart = timeline.OfSimulation(result.Timeline, floor, took.Truncate(time.Second)+time.Second)
 	run.Outcome = Outcome{Strategy: run.op.Summary().Strategy, Error: run.op.Head().Error, MinInService: run.chart.Lowest()}

@@ -11,7 +11,6 @@ import (
 	"github.com/macwarden/macwarden/internal/deploy/lambdas"
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/advice"
-	"github.com/macwarden/macwarden/internal/fleet/operation"
 	"github.com/macwarden/macwarden/internal/sim"
 	"github.com/macwarden/macwarden/internal/store"
 	"github.com/macwarden/macwarden/statemachines"
@@ -54,10 +53,13 @@ func (p product) Command(ctx context.Context, process sim.Process, _ []string) i
 	return 0
 }
 
-// enter calls do with a client of a simulation of the account.
-func (s setting) enter(ctx context.Context, engine client.Engine, do func(context.Context, *client.Client) error) (*sim.Result, error) {
+// enter calls do with a client of a simulation of the account. The client gets skipping as its clock, if that is not nil.
+func (s setting) enter(ctx context.Context, engine client.Engine, skipping *skippingClock, do func(context.Context, *client.Client) error) (*sim.Result, error) {
 	var failure error
 	inside := product{do: func(ctx context.Context, process sim.Process) {
+		if skipping != nil {
+			skipping.Clock, skipping.quiet, process.Clock = process.Clock, process.Quiet, skipping
+		}
 		var c *client.Client
 		if c, failure = Environment(process).On(engine).Connect(ctx); failure == nil {
 			failure = do(ctx, c)
@@ -66,10 +68,3 @@ func (s setting) enter(ctx context.Context, engine client.Engine, do func(contex
 	result, err := sim.Run(ctx, s.scenario(), sim.Options{Product: inside, Definition: statemachines.Definition, Seed: 1, Start: s.Start, Copy: &s.Copy, Quick: true})
 	return result, errors.Join(err, failure)
 }
-
-// unwatched is the progress of an operation that nobody looks at.
-type unwatched struct{}
-
-func (unwatched) Show(operation.Operation) {}
-func (unwatched) Say(string)               {}
-func (unwatched) Close()                   {}

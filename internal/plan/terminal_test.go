@@ -11,9 +11,11 @@ import (
 
 	"github.com/macwarden/macwarden/internal/cli"
 	"github.com/macwarden/macwarden/internal/cli/report"
+	"github.com/macwarden/macwarden/internal/fleet/rollout"
 	"github.com/macwarden/macwarden/internal/plan"
 	"github.com/macwarden/macwarden/internal/sim"
 	"github.com/macwarden/macwarden/internal/sim/scenario"
+	"github.com/macwarden/macwarden/internal/wording"
 )
 
 // A person runs a scenario's commands at a terminal, with files, and says yes to each question.
@@ -46,7 +48,8 @@ func atATerminal(t *testing.T, text string) (*sim.Result, string) {
 	if err != nil || !result.Passed() {
 		t.Fatalf("%v %v\n%s", err, result, &screen)
 	}
-	return result, screen.String()
+	// Whether progress is shown depends on how busy this machine is.
+	return result, regexp.MustCompile(`(?m)^(Rehearsing|Reading).*…\n`).ReplaceAllString(screen.String(), "")
 }
 
 func wantIn(t *testing.T, text string, parts ...string) {
@@ -65,6 +68,9 @@ func TestTheConfirmationShowsTheSamePlan(t *testing.T) {
 		_, planned := atATerminal(t, account+"steps: [{at: 0m, run: plan "+line+", exit: 0}]")
 		_, asked := atATerminal(t, account+"steps: [{at: 0m, run: "+line+", exit: 0}]")
 		wantIn(t, planned, "swap, because only the image changes", "swap 15m (default)")
+		if strings.HasPrefix(line, "refresh") {
+			planned += "Warning: " + wording.Text(rollout.BuildsWillEnd(2, 2)) + "\n"
+		}
 		wantIn(t, asked, planned+"Go ahead? [y/N] ")
 		if strings.Contains(asked, "hunter2") || strings.Contains(asked, "\x1b") {
 			t.Errorf("user data or an escape sequence is in:\n%q", asked)

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/macwarden/macwarden/internal/sim/account"
 	"github.com/macwarden/macwarden/internal/sim/scenario"
 	"github.com/macwarden/macwarden/internal/sim/vtime"
 	"github.com/macwarden/macwarden/internal/sim/wire"
@@ -129,41 +128,4 @@ func (r *run) killAtCall(call *wire.Call, moment wire.Moment) {
 		r.startCommand(line, c.wantExit)
 	})
 	c.end(true)
-}
-
-// consentTo tells the audit what a command line allows.
-func (r *run) consentTo(line string) {
-	words, _ := scenario.SplitLine(line) // The scenario has checked it.
-	if words[0] == "plan" {
-		return
-	}
-	consent := account.Consent{
-		Hosts:      numberFlag(words, "--max-new-hosts", 0),
-		DeleteRoot: slices.Contains(words, "--delete-root"),
-		Force:      slices.Contains(words, "--force"),
-	}
-	if len(words) > 1 && words[0] == "hosts" && words[1] == "allocate" {
-		consent.Hosts = numberFlag(words, "--count", 1)
-	}
-	r.Account.Allow(consent)
-	if words[0] == "refresh" {
-		for _, group := range r.Scenario.Groups {
-			if slices.Contains(words[1:], group.Name) {
-				r.Account.SetFloor(group.Name, numberFlag(words, "--min-healthy", 90))
-			}
-		}
-	}
-}
-
-func numberFlag(words []string, name string, fallback int) int {
-	for i, word := range words {
-		value, joined := strings.CutPrefix(word, name+"=")
-		if word == name && i+1 < len(words) {
-			value, joined = words[i+1], true
-		}
-		if number, err := strconv.Atoi(strings.TrimSuffix(value, "%")); joined && err == nil {
-			return number
-		}
-	}
-	return fallback
 }

@@ -5,6 +5,7 @@ package sim
 import (
 	"context"
 	"io"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
@@ -36,6 +37,9 @@ type Process struct {
 	Stderr io.Writer
 	// State stands in for the state folder, which all commands of a run share.
 	State *store.Memory
+	// Quiet is the time from the account's last change to its next; until is zero if that is not known.
+	// Only a rehearsal may ask: no real account tells.
+	Quiet func() (since, until time.Time)
 	// Guard wraps each step of the embedded engine. Under the crash fault it
 	// ends the step at one of its AWS calls and returns an error instead.
 	Guard func(ctx context.Context, step func(context.Context) error) error

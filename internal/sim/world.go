@@ -40,6 +40,8 @@ type OperationEvent struct {
 	OperationID string `json:"operationId"`
 	Kind        string `json:"kind"`
 	Target      string `json:"target"`
+	// Parent is the rollout that it is part of.
+	Parent string `json:"parentOperationId"`
 	// Status is running, succeeded, failed or cancelled.
 	Status   string `json:"status"`
 	Strategy string `json:"strategy"`
@@ -77,7 +79,7 @@ func (w *World) NewProcess(caller wire.Caller) Process {
 	return Process{
 		AWS: w.Server.Config(caller), Clock: w.Time, Random: w.entropy,
 		Getenv: func(key string) string { return environment[key] },
-		Stdout: io.Discard, Stderr: io.Discard, State: w.run.state, Guard: w.Server.Guard,
+		Stdout: io.Discard, Stderr: io.Discard, State: w.run.state, Guard: w.Server.Guard, Quiet: w.Account.Quiet,
 	}
 }
 

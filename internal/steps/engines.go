@@ -13,6 +13,7 @@ import (
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/operation"
 	"github.com/macwarden/macwarden/internal/fleet/relaunch"
+	"github.com/macwarden/macwarden/internal/fleet/rollout/standalone"
 	"github.com/macwarden/macwarden/internal/steps/allocator"
 	"github.com/macwarden/macwarden/internal/steps/allow"
 	"github.com/macwarden/macwarden/internal/steps/checks"
@@ -41,6 +42,10 @@ type Steps struct {
 	// An execution hands its record to a new one, which start starts, after mostSteps tasks.
 	mostSteps int
 	start     func(context.Context, *operation.Header) error
+	// runChild sees to it that a relaunch which a rollout has begun goes on.
+	runChild func(context.Context, *standalone.Relaunch, *relaunch.Operation) (*relaunch.Operation, error)
+	// inline is set where that means running its tasks within the rollout's.
+	inline bool
 	// tick is the finest time that a Wait state honours.
 	tick time.Duration
 }
@@ -68,8 +73,9 @@ func (noListener) Ends(_ context.Context, _ operation.Operation, result *fleet.E
 func InProcess(account *cloud.Account, records *store.Store, executor registry.Executor, configured config.Config, clock clock.Clock, random io.Reader) *Steps {
 	s := &Steps{
 		Cloud: account, Store: records.WithPrivateWatch(), Clock: clock, Timing: fleet.LocalTiming, Settings: &settings.Source{Base: configured},
-		mostSteps: math.MaxInt, tick: time.Nanosecond,
+		mostSteps: math.MaxInt, tick: time.Nanosecond, inline: true,
 	}
+	s.runChild = s.runInline
 	return s.assemble(executor, random, 0)
 }
 
@@ -82,6 +88,7 @@ func OnStack(account *cloud.Account, stack *deployed.Stack, clock clock.Clock, r
 		// That keeps an execution well short of 25,000 history events (W1).
 		mostSteps: 1500, start: stack.StartExecution, tick: time.Second,
 	}
+	s.runChild = s.runAsExecution
 	return s.assemble(&registry.Shared{Store: records, Stack: stack, Clock: clock}, random, s.Timing.Settle.D())
 }
 

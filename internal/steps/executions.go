@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/operation"
 )
 
@@ -31,24 +30,12 @@ func (s *Steps) continueAsNew(ctx context.Context, op operation.Operation, task 
 	return Result{Operation: head.ID, Next: nextSucceeded, Note: "Continued as the execution " + head.Execution + "."}, s.start(ctx, head)
 }
 
-func (s *Steps) noticeCancellation(ctx context.Context, op *operation.Header) error {
-	if op.WindDown != nil {
-		return nil
-	}
-	request, err := s.Store.Cancellations.Get(ctx, string(op.ID))
-	if request.Exists() {
-		op.BeginWindDown(fleet.Errorf(fleet.Cancelled, "Operation %s was cancelled.", op.ID), s.Clock.Now())
-	}
-	return err
-}
-
 // sleep stores the task token that the watcher will complete.
-func (s *Steps) sleep(ctx context.Context, op *operation.Header, token string) (Result, error) {
-	result := Result{Operation: op.ID, Next: string(op.Phase)}
+func (s *Steps) sleep(ctx context.Context, op *operation.Header, token string) error {
 	if op.Waiter == nil {
-		return result, nil
+		return nil
 	}
 	waiter := *op.Waiter
 	waiter.Token = token
-	return result, s.Store.Waiters.Set(ctx, string(op.ID), waiter, s.Clock.Now().Add(24*time.Hour))
+	return s.Store.Waiters.Set(ctx, string(op.ID), waiter, s.Clock.Now().Add(24*time.Hour))
 }

@@ -2,11 +2,14 @@ package steps
 
 import (
 	"context"
+	"encoding/json"
 
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/operation"
 	"github.com/macwarden/macwarden/internal/fleet/relaunch"
+	"github.com/macwarden/macwarden/internal/fleet/rollout"
 	"github.com/macwarden/macwarden/internal/fleet/rollout/asg"
+	"github.com/macwarden/macwarden/internal/fleet/rollout/standalone"
 	"github.com/macwarden/macwarden/internal/fleet/wait"
 	"github.com/macwarden/macwarden/internal/steps/registry"
 )
@@ -47,21 +50,52 @@ func parseDraft(machine string, data []byte, timing fleet.Timing) (operation.Ope
 		}
 		return relaunch.New(input.Action, input.Request, input.Timing)
 	case operation.MachineRefresh:
+		return parseRefresh(data, timing)
+	}
+	return nil, fleet.Errorf(fleet.InvalidInput, "The %s state machine is started by events, not by hand.", machine)
+}
+
+func parseRefresh(data []byte, timing fleet.Timing) (operation.Operation, error) {
+	// These two decide which fields there are, and their defaults. Any mistake in them is met below.
+	var kind struct {
+		Tags     json.RawMessage
+		Rollback bool
+	}
+	_ = json.Unmarshal(data, &kind)
+	type common struct {
+		// Alarm is the flag's own name.
+		Alarm string `json:"alarm"`
+		fleet.Timing
+	}
+	withAlarm := func(policy *rollout.Policy, alarm string) {
+		if alarm != "" {
+			policy.Alarms = append(policy.Alarms, alarm)
+		}
+	}
+	request := asg.DefaultRequest("")
+	if kind.Rollback {
+		request = asg.RollbackRequest("")
+	}
+	if kind.Tags != nil {
 		input := struct {
-			asg.Request
-			// Alarm is the flag's own name.
-			Alarm string `json:"alarm"`
-			fleet.Timing
-		}{Request: asg.DefaultRequest(""), Timing: timing}
+			standalone.Request
+			common
+		}{standalone.Request{Policy: request.Policy}, common{Timing: timing}}
 		if err := operation.DecodeInput(data, &input); err != nil {
 			return nil, err
 		}
-		if input.Alarm != "" {
-			input.Alarms = append(input.Alarms, input.Alarm)
-		}
-		return asg.New(input.Request, input.Timing)
+		withAlarm(&input.Policy, input.Alarm)
+		return standalone.New(input.Request, input.Timing)
 	}
-	return nil, fleet.Errorf(fleet.InvalidInput, "The %s state machine is started by events, not by hand.", machine)
+	input := struct {
+		asg.Request
+		common
+	}{request, common{Timing: timing}}
+	if err := operation.DecodeInput(data, &input); err != nil {
+		return nil, err
+	}
+	withAlarm(&input.Policy, input.Alarm)
+	return asg.New(input.Request, input.Timing)
 }
 
 // open finds the record that a task works on, making one for an execution
@@ -95,7 +129,7 @@ func (s *Steps) admitByHand(ctx context.Context, id fleet.OperationID, draft ope
 		return nil, err
 	}
 	head := draft.Head()
-	head.ID, head.Execution, head.RunStarted = id, execution, s.Clock.Now()
+	head.ID, head.Execution, head.RunStarted, head.StartedBy = id, execution, s.Clock.Now(), "the execution "+execution
 	switch prior, err := s.Registry.Prior(ctx, draft); {
 	case err != nil:
 		return nil, err

@@ -38,13 +38,13 @@ func (s refreshSteps) advance(ctx context.Context, op *asg.Operation) (action.De
 	case operation.PhaseRoll:
 		return s.roll(ctx, op)
 	}
-	if decision, err := s.overrideFor(ctx, op, r.MovesHosts() && op.WindDown == nil); err != nil || decision.Waits() {
+	if decision, err := s.overrideFor(ctx, op, r.MovesHosts() && op.WindDown == nil && !r.IsHeld()); err != nil || decision.Waits() {
 		return decision, err
 	}
 	if op.Phase == operation.PhaseAllocate {
 		return s.decideEach(ctx, op, func() action.Decision { return r.BuyHosts(op, s.Clock.Now()) })
 	}
-	group, err := s.Checks.Group(ctx, op.Target)
+	group, err := s.Checks.GroupOf(ctx, op)
 	if err != nil {
 		return action.Decision{}, err
 	}
@@ -87,7 +87,7 @@ func (s refreshSteps) tagGroup(ctx context.Context, op *asg.Operation) (action.D
 		op.TaggedAt = s.Clock.Now()
 		return s.pause(min(fleet.UsualLag, op.Timing.Poll.D())), err
 	}
-	group, err := s.Checks.Group(ctx, op.Target)
+	group, err := s.Checks.GroupOf(ctx, op)
 	if err != nil {
 		return action.Decision{}, err
 	}
@@ -106,6 +106,15 @@ func (s refreshSteps) roll(ctx context.Context, op *asg.Operation) (action.Decis
 	r := op.Refresh
 	resting := map[*job.Job]time.Time{}
 	for pass := 1; ; pass++ {
+		if err := s.noticeAnswers(ctx, op); err != nil {
+			return action.Decision{}, err
+		}
+		if r.IsHeld() {
+			return s.hold(ctx, op)
+		}
+		if err := s.resurvey(ctx, op); err != nil {
+			return action.Decision{}, err
+		}
 		jobs := r.Jobs(op.Timing, s.Clock.Now())
 		decisions, err := s.drive(ctx, op, jobs, func(job *job.Job) bool { return resting[job].IsZero() })
 		if err != nil {
@@ -142,7 +151,7 @@ func (s refreshSteps) roll(ctx context.Context, op *asg.Operation) (action.Decis
 
 func (s refreshSteps) observeGroup(ctx context.Context, op *asg.Operation) (seen asg.Observation, err error) {
 	r := op.Refresh
-	if seen.Group, err = s.Checks.Group(ctx, op.Target); err != nil {
+	if seen.Group, err = s.Checks.GroupOf(ctx, op); err != nil {
 		return seen, err
 	}
 	if seen.Health, err = s.Cloud.Health(ctx, seen.Group.MemberIDs()...); err != nil {
@@ -160,16 +169,26 @@ func (s refreshSteps) observeGroup(ctx context.Context, op *asg.Operation) (seen
 		}
 		r.Hosts, r.HostsRead = r.Aim().Hosts(seen.Group, append(members, r.Supply.Bought...)), s.Clock.Now()
 	}
-	if seen.Instances, err = s.Cloud.Instances(ctx, r.InstancesToRead(seen)...); err != nil {
-		return seen, err
-	}
-	firing, err := s.Cloud.Alarms(ctx, r.Request.Alarms)
-	for _, name := range r.Request.Alarms {
-		if firing[name] {
-			seen.Firing = append(seen.Firing, name)
-		}
-	}
+	seen.Instances, err = s.Cloud.Instances(ctx, r.InstancesToRead(seen)...)
 	return seen, err
+}
+
+// resurvey looks for outdated members that have joined since the refresh was planned, if there may be any.
+func (s refreshSteps) resurvey(ctx context.Context, op *asg.Operation) error {
+	r := op.Refresh
+	if r.Resurvey && r.Cause == nil && op.WindDown == nil {
+		group, err := s.Checks.GroupOf(ctx, op)
+		if err != nil {
+			return err
+		}
+		survey, err := s.Checks.SurveyGroup(ctx, op, group, r.Target)
+		if err != nil {
+			return err
+		}
+		r.AddOutdated(op, survey, s.Clock.Now())
+	}
+	r.Resurvey = false
+	return nil
 }
 
 // applyBatch carries a batch out.
@@ -195,8 +214,36 @@ func (s refreshSteps) applyBatch(ctx context.Context, op *asg.Operation, batch a
 	return s.apply(ctx, op, batch.Calls...)
 }
 
+// hold gives a group that waits for approval back to its owner, all but its template, and sleeps.
+func (s refreshSteps) hold(ctx context.Context, op *asg.Operation) (action.Decision, error) {
+	r := op.Refresh
+	group, err := s.Checks.GroupOf(ctx, op)
+	if err != nil || !op.CheckHold(group, s.Clock.Now()) {
+		return action.Decision{}, err
+	}
+	if err := s.recallOwners(ctx, op.Head()); err != nil {
+		return action.Decision{}, err
+	}
+	batch, released := r.Release(op, group, s.Clock.Now())
+	if released {
+		if decision, err := s.restoreResourceGroup(ctx, op.Head(), false); err != nil || decision.Waits() {
+			return decision, err
+		}
+		r.Overrides.ResourceGroup = fleet.HostManagement{}
+		// The group's tags must no longer say that these were borrowed.
+		if err := cmp.Or(s.Watcher.ReleaseClaims(ctx, op.ID, nil), s.writeDown(ctx, op)); err != nil {
+			return action.Decision{}, err
+		}
+		if err := s.announceHold(ctx, op); err != nil {
+			return action.Decision{}, err
+		}
+		batch = r.Hold(op, group, s.Clock.Now())
+	}
+	return batch.Next, s.apply(ctx, op, batch.Calls...)
+}
+
 func (s refreshSteps) reverse(ctx context.Context, op *asg.Operation) error {
-	group, err := s.Checks.Group(ctx, op.Target)
+	group, err := s.Checks.GroupOf(ctx, op)
 	if err != nil {
 		return err
 	}
@@ -225,7 +272,7 @@ func (s refreshSteps) tidyGroup(ctx context.Context, op *asg.Operation) (action.
 	}
 	for range mostRounds {
 		var err error
-		seen.Group, err = s.Checks.Group(ctx, op.Target)
+		seen.Group, err = s.Checks.GroupOf(ctx, op)
 		if failure, ok := fleet.AsError(err); ok && failure.Code == fleet.NotFound {
 			// A group that has been deleted has nothing to be given back.
 			op.Phase, r.Overrides.Set, r.Overrides.Noted = operation.PhaseFinish, r.Overrides.Owner, nil

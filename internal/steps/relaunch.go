@@ -69,6 +69,9 @@ func (s relaunchSteps) checkRelaunch(ctx context.Context, op *relaunch.Operation
 		}
 	}
 	op.Relaunch.Job, op.Relaunch.Saved, op.Phase = job, nil, operation.PhaseSaveSpec
+	if job.Done() {
+		op.Phase = operation.PhaseFinish
+	}
 	if job.Strategy != "" {
 		op.Say(s.Clock.Now(), "Strategy: %s, because %s.", job.Strategy, job.Because)
 	}

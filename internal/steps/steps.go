@@ -20,6 +20,7 @@ import (
 	"github.com/macwarden/macwarden/internal/fleet/relaunch"
 	"github.com/macwarden/macwarden/internal/fleet/rollout"
 	"github.com/macwarden/macwarden/internal/fleet/rollout/asg"
+	"github.com/macwarden/macwarden/internal/fleet/rollout/standalone"
 	"github.com/macwarden/macwarden/internal/fleet/wait"
 	"github.com/macwarden/macwarden/internal/store"
 )
@@ -60,6 +61,8 @@ type Result struct {
 	TimeoutSeconds int                `json:"timeoutSeconds,omitempty"`
 	Summary        *operation.Summary `json:"summary,omitempty"`
 	Error          *fleet.Error       `json:"error,omitempty"`
+	// Record is the operation as the task has stored it, for a caller in the same process. It may be nil.
+	Record operation.Operation `json:"-"`
 }
 
 // Serve runs one task of a state machine: a Task in, a Result out. An error
@@ -82,7 +85,13 @@ func (s *Steps) Serve(ctx context.Context, machine string, payload []byte, word 
 }
 
 func (s *Steps) handle(ctx context.Context, machine string, task Task) (Result, error) {
-	op, err := s.open(ctx, machine, task)
+	op, err := s.steer(ctx, task)
+	if op != nil && err == nil {
+		return Result{Operation: op.Head().ID, Next: nextSucceeded, Summary: new(op.Summary())}, nil
+	}
+	if err == nil {
+		op, err = s.open(ctx, machine, task)
+	}
 	if _, failed := fleet.AsError(err); failed || store.IsDamaged(err) {
 		return Result{Next: nextFailed, Error: cloud.Explain(err)}, nil
 	}
@@ -97,7 +106,7 @@ func (s *Steps) handle(ctx context.Context, machine string, task Task) (Result, 
 		// The task that ended it may have died before it unlocked it.
 		return ended(op), s.Registry.Unlock(ctx, op)
 	case task.State == stateWaitForHost:
-		return s.sleep(ctx, head, task.Token)
+		return Result{Operation: head.ID, Next: string(head.Phase), Record: op}, s.sleep(ctx, head, task.Token)
 	}
 
 	var decision action.Decision
@@ -119,8 +128,10 @@ func (s *Steps) handle(ctx context.Context, machine string, task Task) (Result, 
 	head.Steps++
 	head.Waiter = decision.Await
 	result := s.direct(head, task.State, decision)
-	if refresh, isRefresh := op.(*asg.Operation); isRefresh && head.Phase == operation.PhaseRoll {
-		result.Stage = refresh.Refresh.Stage(refresh.Refresh.Request.Policy)
+	result.Record = op
+	if op, isRollout := op.(rollout.Operation); isRollout && head.Phase == operation.PhaseRoll {
+		progress, policy := op.Rollout()
+		result.Stage = progress.Stage(policy)
 	}
 	return result, s.Registry.Save(ctx, op)
 }
@@ -149,7 +160,7 @@ func (s *Steps) advance(ctx context.Context, op operation.Operation, state strin
 			return action.Decision{}, err
 		}
 	}
-	if err := s.noticeCancellation(ctx, op.Head()); err != nil || state != string(op.Head().Phase) {
+	if err := s.noticeCancellation(ctx, op); err != nil || state != string(op.Head().Phase) {
 		return action.Decision{}, err
 	}
 	if op.Head().Phase == operation.PhaseFinish {
@@ -162,6 +173,8 @@ func (s *Steps) advance(ctx context.Context, op operation.Operation, state strin
 		return relaunchSteps{s}.advance(ctx, op)
 	case *asg.Operation:
 		return refreshSteps{s}.advance(ctx, op)
+	case *standalone.Operation:
+		return standaloneSteps{s}.advance(ctx, op)
 	case *hook.Operation:
 		return hookSteps{s}.advance(ctx, op)
 	}

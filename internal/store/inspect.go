@@ -27,7 +27,7 @@ func (t Table[Value]) inspect(ctx context.Context) ([]Problem, error) {
 // Inspect reads every item, and lists those that cannot be used.
 func (s *Store) Inspect(ctx context.Context) (problems []Problem, err error) {
 	for _, table := range []inspector{
-		s.operations, s.Locks, s.Latest, s.Cancellations, s.Claims, s.Waiters, s.Hosts, s.Recoveries,
+		s.operations, s.Locks, s.Latest, s.Cancellations, s.Approvals, s.Claims, s.Waiters, s.Hosts, s.Recoveries,
 		s.ResourceGroups, s.Budgets, s.Boots, s.AutoRefreshes, s.DNSRecords, s.Measurements, s.Ledger, s.Switches, s.Notices,
 		s.Settings, s.Leases,
 	} {

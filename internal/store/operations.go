@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/macwarden/macwarden/internal/fleet/operation"
 	"github.com/macwarden/macwarden/internal/fleet/relaunch"
 	"github.com/macwarden/macwarden/internal/fleet/rollout/asg"
+	"github.com/macwarden/macwarden/internal/fleet/rollout/standalone"
 	"github.com/macwarden/macwarden/internal/fleet/wait"
 )
 
@@ -26,36 +28,60 @@ var errLaterRelease = errors.New("a later macwarden wrote it")
 func (r record) MarshalJSON() ([]byte, error) { return json.Marshal(r.Operation) }
 
 func (r *record) UnmarshalJSON(data []byte) error {
-	var head struct {
-		operation.Header
-		Wait, Relaunch, Refresh, Lifecycle *struct{}
-	}
-	if err := json.Unmarshal(data, &head); err != nil || head.Kind == "" || head.Status == "" {
-		return errors.New("it has no header")
-	}
-	var part *struct{}
-	switch head.Kind.Machine() {
+	kind := kindOf(data)
+	var hasPart func() bool
+	switch kind.Machine() {
 	case operation.MachineWait:
-		r.Operation, part = new(wait.Operation), head.Wait
+		op := new(wait.Operation)
+		r.Operation, hasPart = op, func() bool { return op.Wait != nil }
 	case operation.MachineRelaunch:
-		r.Operation, part = new(relaunch.Operation), head.Relaunch
+		op := new(relaunch.Operation)
+		r.Operation, hasPart = op, func() bool { return op.Relaunch != nil }
 	case operation.MachineRefresh:
-		r.Operation, part = new(asg.Operation), head.Refresh
+		group, macs := new(asg.Operation), new(standalone.Operation)
+		if r.Operation, hasPart = group, func() bool { return group.Refresh != nil || macs.Standalone != nil }; kind == operation.KindRollout {
+			r.Operation = macs
+		}
 	case operation.MachineLifecycle:
-		r.Operation, part = new(hook.Operation), head.Lifecycle
+		op := new(hook.Operation)
+		r.Operation, hasPart = op, func() bool { return op.Lifecycle != nil }
 	default:
-		return fmt.Errorf("%w, with the kind of operation %.40q", errLaterRelease, head.Kind)
-	}
-	if part == nil {
-		return errors.New("it lacks the part for its kind")
+		if kind == "" {
+			return errors.New("it has no header")
+		}
+		return fmt.Errorf("%w, with the kind of operation %.40q", errLaterRelease, kind)
 	}
 	strict := json.NewDecoder(bytes.NewReader(data))
 	strict.DisallowUnknownFields()
-	err := strict.Decode(r.Operation)
-	if err != nil && json.Unmarshal(data, r.Operation) == nil {
-		return fmt.Errorf("%w, with the %.80s", errLaterRelease, strings.TrimPrefix(err.Error(), "json: "))
+	unknown := strict.Decode(r.Operation)
+	if unknown != nil {
+		if err := json.Unmarshal(data, r.Operation); err != nil {
+			return err
+		}
 	}
-	return err
+	switch {
+	case r.Head().Status == "" || !hasPart():
+		return errors.New("it lacks its status, or the part for its kind")
+	case unknown != nil:
+		return fmt.Errorf("%w, with the %.80s", errLaterRelease, strings.TrimPrefix(unknown.Error(), "json: "))
+	}
+	return nil
+}
+
+// kindOf reads a record only as far as its kind, which comes near its start. It is empty if there is none.
+func kindOf(data []byte) (kind operation.Kind) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	if start, _ := decoder.Token(); start != json.Delim('{') {
+		return ""
+	}
+	for decoder.More() {
+		var value json.RawMessage
+		if key, _ := decoder.Token(); decoder.Decode(&value) != nil || key == "kind" {
+			_ = json.Unmarshal(value, &kind) // Anything but a string is no kind.
+			break
+		}
+	}
+	return kind
 }
 
 func operationIn(row Row[record]) operation.Operation {
@@ -80,6 +106,19 @@ func (s *Store) Operations(ctx context.Context) ([]operation.Operation, Skipped,
 		operations[i] = operationIn(row)
 	}
 	return operations, skipped, err
+}
+
+// Ended lists the operations of one type that have ended and that match, the last to end first.
+func Ended[Op operation.Operation](ctx context.Context, s *Store, matches func(Op) bool) ([]Op, error) {
+	all, _, err := s.Operations(ctx)
+	var ended []Op
+	for _, record := range all {
+		if op, isType := record.(Op); isType && !op.Head().Running() && matches(op) {
+			ended = append(ended, op)
+		}
+	}
+	slices.SortStableFunc(ended, func(a, b Op) int { return b.Head().Ended.Compare(a.Head().Ended) })
+	return ended, err
 }
 
 // Save writes a record, unless someone else has since it was read.

@@ -9,6 +9,7 @@ import (
 	"github.com/macwarden/macwarden/internal/fleet/operation"
 	"github.com/macwarden/macwarden/internal/fleet/override"
 	"github.com/macwarden/macwarden/internal/fleet/relaunch"
+	"github.com/macwarden/macwarden/internal/fleet/rollout"
 	"github.com/macwarden/macwarden/internal/fleet/rollout/asg"
 )
 
@@ -20,7 +21,9 @@ type Store struct {
 	Latest Table[fleet.OperationID]
 	// Cancellations ask operations to wind down. They are kept apart from the
 	// record, which only its own execution writes.
-	Cancellations Table[time.Time]
+	Cancellations Table[operation.Cancellation]
+	// Approvals are by operation, and kept apart for the same reason.
+	Approvals Table[rollout.Approval]
 	// Claims name the operation that is counting on each host.
 	Claims  Table[fleet.OperationID]
 	Waiters Table[fleet.Waiter]
@@ -74,7 +77,8 @@ func New(backend Backend) *Store {
 	return &Store{
 		Locks:          Table[Lock]{backend: backend, kind: "lock", tolerance: skipInLists},
 		Latest:         Table[fleet.OperationID]{backend: backend, kind: "latest", tolerance: skipInLists},
-		Cancellations:  Table[time.Time]{backend: backend, kind: "cancellation", tolerance: disposable},
+		Cancellations:  Table[operation.Cancellation]{backend: backend, kind: "cancellation", tolerance: disposable},
+		Approvals:      Table[rollout.Approval]{backend: backend, kind: "approval", tolerance: disposable},
 		Claims:         Table[fleet.OperationID]{backend: backend, kind: "claim", tolerance: skipInLists},
 		Waiters:        Table[fleet.Waiter]{backend: backend, kind: "waiter"},
 		Hosts:          Table[fleet.HostHistory]{backend: backend, kind: "sighting", tolerance: disposable},

@@ -15,7 +15,7 @@ import (
 var (
 	flags    = map[advice.Setting]string{advice.Image: "image", advice.Type: "type", advice.Host: "host"}
 	commands = map[advice.Step]string{
-		advice.Resume: "ops resume", advice.Cancel: "ops cancel", advice.Follow: "ops show", advice.List: "ops list",
+		advice.Approve: "ops approve", advice.ListRoots: "roots list", advice.Resume: "ops resume", advice.Cancel: "ops cancel", advice.Follow: "ops show", advice.List: "ops list",
 		advice.AllocateHosts: "hosts allocate", advice.ReleaseHosts: "hosts release",
 		advice.Deploy: "stack deploy", advice.DeleteStack: "stack delete", advice.ApplyConfig: "config apply", advice.RemoveHooks: "hooks remove",
 	}

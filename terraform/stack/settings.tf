@@ -16,6 +16,7 @@ locals {
     pools               = var.pools
     prices              = var.prices
     refreshWindow       = var.refresh_window
+    rootRetention       = var.root_retention
     notify              = var.notify
     permissionsBoundary = var.permissions_boundary
     kmsKeyArn           = var.kms_key_arn
@@ -30,6 +31,7 @@ locals {
     "prices.volumes"    = keys(var.prices.volumes)
     permissionsBoundary = compact([var.permissions_boundary])
     kmsKeyArn           = compact([var.kms_key_arn])
+    rootRetention       = compact([var.root_retention])
   })
   mistakes = { for key, entries in local.texts : key => [
     for entry in entries : "${lower(replace(key, "/([A-Z])/", "_$1"))}: expected ${local.stack.forms[key].want}, found ${jsonencode(entry)}."

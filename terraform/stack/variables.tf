@@ -56,6 +56,13 @@ variable "refresh_window" {
   }
 }
 
+variable "root_retention" {
+  description = "After how many days the stack deletes the kept root volumes of managed Macs, such as \"30d\". By default, never."
+  type        = string
+  default     = ""
+  nullable    = false
+}
+
 variable "notify" {
   description = "The addresses to subscribe to the stack's topic."
   type        = object({ emails = optional(list(string), []) })

@@ -11,8 +11,9 @@ import (
 
 func TestTheDocumentsPassShellcheckAndTheAWSCLICreatesThem(t *testing.T) {
 	for _, document := range documents.All() {
+		// Read as POSIX sh, they can use nothing that macOS's bash 3.2 lacks. SC3043 is for "local", which that has.
 		// SC2317 is for functions that are called by name, or only by a sibling document.
-		check := program(t, nowhere, tool(t, "shellcheck/bin/shellcheck"), "--exclude", "SC2317", "-")
+		check := program(t, nowhere, tool(t, "shellcheck/bin/shellcheck"), "--shell", "sh", "--exclude", "SC2317,SC3043", "-")
 		check.Stdin = strings.NewReader(document.Script)
 		succeed(t, check)
 		if strings.Contains(document.Script, "{{") {

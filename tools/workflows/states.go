@@ -116,6 +116,9 @@ func awaitHost(function wiring.Function, stage rollout.Stage, back string) state
 		// The function knows this task by one name.
 		s.name, s.Parameters.Payload.State, s.Parameters.Payload.StatePath = waitForHost+" in "+string(stage), waitForHost, ""
 	}
+	if stage == rollout.StageHold {
+		s.name, s.Comment = "WaitForApproval", "Sleeps on a task token, which the watcher completes on an approval, a cancellation or an alarm. A timeout only leads to another look."
+	}
 	s.Resource, s.Parameters.Payload.Token = invoke+".waitForTaskToken", "$$.Task.Token"
 	s.OutputPath, s.ResultPath = "", discard
 	s.TimeoutSeconds, s.TimeoutSecondsPath = 0, "$.timeoutSeconds"

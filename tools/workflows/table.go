@@ -74,13 +74,13 @@ var workflows = map[string]workflow{
 		},
 	},
 	operation.MachineRefresh: {
-		comment: `Brings the members of an Auto Scaling group up to date. Input: {"groupName":"..."}.`,
+		comment: `Brings the members of an Auto Scaling group up to date, or the standalone Macs with some tags. Input: {"groupName":"..."}, or {"tags":{"KEY":"VALUE"},"imageId":"ami-..."}.`,
 		steps: []step{
 			{operation.PhaseCheck, never, to(operation.PhaseSaveSpec, operation.PhaseFinish), "Takes the lock, fixes the target, judges each member's drift, and refuses what cannot succeed. Only then does it cancel a native refresh that it is to carry on."},
 			{operation.PhaseSaveSpec, pauses, to(operation.PhaseAllocate, operation.PhasePrepare), "With the group's size and template in the record, tags the group so that other operations keep off."},
-			{operation.PhaseAllocate, pauses, to(operation.PhasePrepare), "Buys hosts, within the stated consent, before anything is retired."},
-			{operation.PhasePrepare, pauses, to(operation.PhaseRoll), "Holds the group to a version that launches the aim, and suspends the processes that would interfere."},
-			{operation.PhaseRoll, pausesOrAwaitsHost, to(operation.PhaseRollBack, operation.PhaseTidy), "Moves every member as far forward as the floor and the hosts allow: drain, swap or replace, health."},
+			{operation.PhaseAllocate, pauses, to(operation.PhasePrepare), "Buys the hosts that the rollout has reached, within the stated consent."},
+			{operation.PhasePrepare, pauses, to(operation.PhaseRoll), "Holds the group to a version that launches the aim, or the old image until the canary has passed, and suspends the processes that would interfere."},
+			{operation.PhaseRoll, pausesOrAwaitsHost, to(operation.PhaseAllocate, operation.PhasePrepare, operation.PhaseRollBack, operation.PhaseTidy), "Moves every member as far forward as the floor and the hosts allow: drain, swap or replace, health."},
 			{operation.PhaseRollBack, never, to(operation.PhasePrepare), "Turns the aim back to the old configuration, and lists the members that have to follow."},
 			{operation.PhaseTidy, pauses, to(operation.PhaseFinish), "Gives the group back its template, its size, its members' protection and, last, its processes."},
 			{operation.PhaseFinish, pauses, nil, givesBack},
@@ -110,6 +110,7 @@ var stagesOf = map[operation.Phase][]stage{
 		{rollout.StageCanary, "Changes only as many members as the canary has."},
 		{rollout.StageBake, "Watches the changed members and the alarms for the bake time: after the canary, and again at the end."},
 		{rollout.StageCheckpoint, "Holds at a checkpoint for its delay, watching the changed members and the alarms."},
+		{rollout.StageHold, "Gives the group back all that it needs to heal and scale, and waits for a person to approve the canary or the checkpoint."},
 	},
 }
 

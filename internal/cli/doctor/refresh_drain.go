@@ -6,6 +6,7 @@ import (
 	"github.com/macwarden/macwarden/documents"
 	"github.com/macwarden/macwarden/internal/adopt"
 	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/wording"
 )
 
 func (r *nextRefresh) agents(ctx context.Context) Finding {
@@ -43,11 +44,15 @@ func (r *nextRefresh) drain(ctx context.Context) Finding {
 	}
 	var unprotected []fleet.InstanceID
 	for _, instance := range t.Instances {
-		if fleet.DocumentsOf(t.Group.Tags, instance.Tags).Drain == "" {
+		named := fleet.DocumentsOf(t.Group.Tags, instance.Tags)
+		if named.Drain == "" {
 			unprotected = append(unprotected, instance.ID)
 		}
+		if problem := named.Check(); problem != nil {
+			findings = append(findings, fail(wording.Text(problem.Remedy), "%s", problem.Message))
+		}
 	}
-	choose := r.adoptCommand() + " --agent github, --agent buildkite or --drain DOCUMENT"
+	choose := r.adoptCommand() + " --agent " + documents.AgentChoices + ", or --drain DOCUMENT"
 	switch missing := t.MissingHooks(); {
 	case t.Drain() == "" && len(unprotected) == len(t.Instances):
 		findings = append(findings, warn(choose, "The group has no drain, so builds are not protected."))

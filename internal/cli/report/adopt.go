@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/macwarden/macwarden/documents"
 	"github.com/macwarden/macwarden/internal/adopt"
 	"github.com/macwarden/macwarden/internal/config"
 	"github.com/macwarden/macwarden/internal/fleet"
@@ -31,7 +32,7 @@ func AdoptionWarnings(p *adopt.Plan) []string {
 		warnings = append(warnings, fmt.Sprintf("%s could not be read, so something may have been missed: %s. It takes %s.", gap.What, gap.Cause, gap.Actions))
 	}
 	if p.Target.Drain() == "" {
-		warnings = append(warnings, "There is no drain, so builds are not protected: a Mac may be rebooted or terminated in the middle of one. Add --agent github, --agent buildkite or --drain DOCUMENT.")
+		warnings = append(warnings, "There is no drain, so builds are not protected: a Mac may be rebooted or terminated in the middle of one. Add --agent "+documents.AgentChoices+", or --drain DOCUMENT.")
 	}
 	return warnings
 }

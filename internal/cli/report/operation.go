@@ -3,66 +3,22 @@ package report
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/macwarden/macwarden/internal/client"
 	"github.com/macwarden/macwarden/internal/fleet"
-	"github.com/macwarden/macwarden/internal/fleet/job"
 	"github.com/macwarden/macwarden/internal/fleet/operation"
-	"github.com/macwarden/macwarden/internal/fleet/rollout/asg"
+	"github.com/macwarden/macwarden/internal/fleet/rollout"
+	"github.com/macwarden/macwarden/internal/wording"
 )
-
-// Intent says what a planned job will do.
-func (s Screen) Intent(op *operation.Header, job *job.Job, forecast fleet.Forecast) {
-	old, want := job.Old, job.Want
-	title := strings.ToUpper(string(op.Kind[:1])) + string(op.Kind[1:]) + " " + string(old.ID)
-	if name := old.Tags["Name"]; name != "" {
-		title += fmt.Sprintf(" %q", name)
-	}
-	s.Say(Strong, "%s, a %s in %s", title, old.Type, old.Placement.Zone)
-	var rows facts
-	add := rows.add
-	if want.Image != old.Image {
-		add("Image", Plain, fmt.Sprintf("%s -> %s", old.Image, want.Image))
-	}
-	if want.Type != old.Type {
-		add("Type", Plain, old.Type+" -> "+want.Type)
-	}
-	if job.Strategy != "" {
-		add("Strategy", Plain, fmt.Sprintf("%s, because %s", job.Strategy, job.Because))
-	}
-	if job.MayReplace {
-		fallback := "it is terminated and replaced instead"
-		if job.InstanceStore && job.Strategy == fleet.Swap {
-			fallback += ", which erases its instance store"
-		}
-		add("If refused", Plain, fmt.Sprintf("%s (--strategy %s rules that out)", fallback, job.Strategy))
-	}
-	switch {
-	case job.Park:
-		add("Downtime", Caution, "until it is started again; its disks are kept, and its host is released")
-	case job.Strategy == fleet.Surge || !old.State.Up() || job.Strategy == "":
-		rows.addTime("Takes", Plain, forecast, op.Timing)
-	default:
-		rows.addTime("Downtime", Caution, forecast, op.Timing)
-	}
-	if job.MayBuyHost() {
-		add("Spends", Caution, "up to "+fleet.Count(job.Search.Purchase.Consent, "new host")+", billed for at least 24 hours")
-	}
-	add("Loses", Caution, strings.Join(job.Losses(), "; "))
-	if job.Strategy != "" && job.DescribeRollback() == "" && job.Strategy != fleet.Move {
-		add("Rollback", Bad, "none: the old root volume cannot be swapped back in, and there is no earlier image to return to")
-	}
-	add("Rollback", Plain, job.DescribeRollback())
-	for _, warning := range job.Warnings {
-		add("Note", Caution, warning)
-	}
-	s.Table("  ", nil, rows)
-}
 
 // Outcome says how an operation that has not failed has ended, or that it goes on.
 func (s Screen) Outcome(summary operation.Summary) {
 	switch {
+	case summary.AwaitedApproval() != nil:
+		approve, undo := summary.HowToAnswer()
+		s.Say(Caution, "Operation %s has waited for approval since %s.", summary.ID, fleet.Moment(summary.AwaitedApproval().Since))
+		s.Say(Plain, "%s\n%s", wording.Text(approve), wording.Text(undo))
+		return
 	case summary.Status == operation.StatusRunning:
 		s.Say(Plain, "Operation %s is running. Follow it with: macwarden ops show %[1]s --follow", summary.ID)
 		return
@@ -84,82 +40,17 @@ func (s Screen) Leftovers(summary operation.Summary) {
 		s.Say(Caution, "%s", warning)
 	}
 	if summary.KeptRoot != "" && !summary.Resumable {
-		s.Say(Plain, "The old root volume is kept. To delete it: %s", DeleteCommand(summary.KeptRoot, summary.Region))
+		s.Say(Plain, "The old root volume is kept. To delete it: macwarden roots delete %s", summary.KeptRoot)
 	}
 	if len(summary.IdleHosts) > 0 {
 		s.Say(Plain, "Left empty, and billed once scrubbed: %s. To let go: macwarden hosts release %s --when-allowed", fleet.List(summary.IdleHosts), strings.Join(fleet.Strings(summary.IdleHosts), " "))
 	}
 }
 
-// DeleteCommand deletes a kept root.
-func DeleteCommand(volume fleet.VolumeID, region string) string {
-	return fmt.Sprintf("aws ec2 delete-volume --region %s --volume-id %s", region, volume)
-}
-
 // ReadinessCell shows a readiness.
 func ReadinessCell(readiness fleet.Readiness) Cell {
 	tones := map[fleet.Readiness]Tone{fleet.Ready: Good, fleet.Scrubbing: Caution, fleet.Settling: Caution, fleet.Unavailable: Bad, fleet.Broken: Bad, fleet.Released: Faint}
 	return Cell{string(readiness), tones[readiness]}
-}
-
-// RefreshIntent says what a planned refresh will do.
-func (s Screen) RefreshIntent(r *asg.Refresh, timing fleet.Timing, forecast fleet.Forecast) {
-	request, desired := r.Request, r.Overrides.Owner.Desired
-	s.Say(Strong, "Refresh %d of the %s in the group %q", r.Total, fleet.Count(desired, "instance"), request.Group)
-	var rows facts
-	rows.add("Target", Plain, fmt.Sprintf("%s as %s, from version %d of %s", r.Target.Image, r.Target.Type, r.Target.Source.Number, r.Target.Source.Template))
-	if r.Target.Version == 0 && !r.Target.Follows {
-		rows.add("Template", Caution, "gets a new version; if Terraform or CloudFormation owns it, make the same change there")
-	}
-	if r.Total > 0 {
-		rows.add("Strategy", Plain, fmt.Sprintf("%s, because %s", r.Strategy, r.Because))
-		rows.add("Floor", Caution, fmt.Sprintf("%d of %d stay in service", request.Floor(desired), desired))
-		rows.addTime("Takes", Plain, forecast, timing)
-		lost := "the id and addresses"
-		if r.InstanceStore {
-			lost = "the id, addresses and instance store"
-		}
-		rows.add("Loses", Caution, "the root disk of each, and "+lost+" of any that is replaced")
-	}
-	if r.Supply.Wanted > 0 {
-		rows.add("Spends", Caution, fleet.Count(r.Supply.Wanted, "new host")+", each billed for at least 24 hours")
-	}
-	rows.add("Leaves", Plain, fleet.List(r.Ignored))
-	switch {
-	case r.Total == 0:
-	case request.NoRollback:
-		rows.add("Rollback", Caution, "none: a failure only stops the rollout")
-	case r.Back == nil:
-		rows.add("Rollback", Bad, "none: the old image can no longer be launched")
-	default:
-		rows.add("Rollback", Plain, "the group and its template return to "+string(r.Back.Image))
-	}
-	s.Table("  ", nil, rows)
-}
-
-// facts are labelled rows, of which empty ones are left out.
-type facts [][]Cell
-
-func (f *facts) add(label string, tone Tone, text string) {
-	if text != "" {
-		*f = append(*f, []Cell{{label, Faint}, {text, tone}})
-	}
-}
-
-func (f *facts) addTime(label string, tone Tone, forecast fleet.Forecast, timing fleet.Timing) {
-	f.add(label, tone, "about "+fleet.Span(forecast.Usual))
-	if forecast.Most > forecast.Least {
-		f.add("", tone, fmt.Sprintf("from %s to %s, if %s", fleet.Span(forecast.Least), fleet.Span(forecast.Most), forecast.Scrubs))
-	}
-	switch n := forecast.Drains; {
-	case n == 1:
-		f.add("", tone, fmt.Sprintf("plus the drain, which may take up to %s (--drain-timeout)", timing.DrainTimeout))
-	case n > 1:
-		f.add("", tone, fmt.Sprintf("plus %d rounds of drains, which may take up to %s in all (--drain-timeout)", n, fleet.Span(time.Duration(n)*timing.DrainTimeout.D())))
-	}
-	if n := forecast.Deregistrations; n > 0 {
-		f.add("", tone, "plus the target groups' deregistration delay, in "+fleet.Count(n, "round"))
-	}
 }
 
 // StatusCell shows an operation's status.
@@ -181,8 +72,14 @@ func (s Screen) Operation(v client.View) {
 	if v.Trigger != "" {
 		s.Say(Plain, "Begun unasked, because %s.", v.Trigger)
 	}
+	if v.Trigger == "" && v.StartedBy != "" {
+		s.Say(Plain, "Started by %s.", v.StartedBy)
+	}
 	for _, entry := range v.Log {
 		s.LogLine(entry.At.Sub(v.Started), entry.Text)
+	}
+	if v.Status == operation.StatusRunning && !v.Interrupted {
+		s.Say(Strong, "%s.", fleet.Capital(progressOf(v)))
 	}
 	switch {
 	case v.Interrupted:
@@ -193,4 +90,40 @@ func (s Screen) Operation(v client.View) {
 	default:
 		s.Outcome(v.Summary)
 	}
+}
+
+// rolloutProgress words how far a rollout has come.
+func rolloutProgress(summary operation.Summary) string {
+	r := summary.Refresh
+	switch done := fmt.Sprintf("%d of %d done", r.Total-r.Remaining, r.Total); {
+	case r.Approval != nil:
+		return done + ", waiting for approval"
+	case r.Stage == string(operation.PhaseRollBack):
+		return fmt.Sprintf("rolling back, %d to go", r.Remaining)
+	case r.Stage == string(rollout.StageCanary):
+		return done + ", changing the canary"
+	case r.Stage == string(rollout.StageBake):
+		return done + ", baking"
+	case r.Stage == string(rollout.StageCheckpoint):
+		return done + ", at a checkpoint"
+	default:
+		return done
+	}
+}
+
+// progressOf words how far a running operation has come, and when it should end.
+func progressOf(v client.View) string {
+	text := "at " + string(v.Phase)
+	if v.Refresh != nil {
+		text = rolloutProgress(v.Summary)
+	}
+	switch {
+	case v.Interrupted:
+		return text + "; interrupted"
+	case v.ExpectedEnd.IsZero():
+		return text
+	case v.AwaitedApproval() != nil:
+		return text + "; if approved now, it ends at about " + fleet.Moment(v.ExpectedEnd)
+	}
+	return text + "; expected to end at " + fleet.Moment(v.ExpectedEnd)
 }

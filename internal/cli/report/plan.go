@@ -16,6 +16,8 @@ func planTitle(p *plan.Plan) string {
 	switch {
 	case p.Kind == operation.KindRefresh:
 		return fmt.Sprintf("Plan: refresh the group %q in %s", p.Target, p.Region)
+	case p.Kind == operation.KindRollout:
+		return fmt.Sprintf("Plan: refresh the Macs tagged %s in %s", p.Target, p.Region)
 	case p.Name != "":
 		return fmt.Sprintf("Plan: relaunch %s %q in %s", p.Target, p.Name, p.Region)
 	}
@@ -72,13 +74,16 @@ func planFacts(p *plan.Plan) (rows [][]Cell) {
 	default:
 		add("", Plain, "from %s to %s, if %s", span(r.LeastMinutes), span(r.MostMinutes), r.Scrubs)
 	}
-	if p.Kind == operation.KindRefresh {
+	if p.Kind.Machine() == operation.MachineRefresh {
 		add("Capacity", Plain, "%d of %d at the lowest; the floor is %d", p.MinInService, p.InService, p.Floor)
 	}
 	if p.HostsAllocated > 0 {
 		add("New hosts", Caution, "%d, billed for at least 24 hours: %s", p.HostsAllocated, bill(p.Outcome))
 	} else {
 		add("New hosts", Plain, "none")
+	}
+	if p.Initialization.Roots > 0 {
+		add("Init rate", Caution, "%s", initCost(p.Initialization))
 	}
 	add("Loses", Caution, "%s", cmp.Or(strings.Join(p.Loses, "; "), "nothing"))
 	switch back := p.Rollback; {

@@ -11,6 +11,8 @@ import (
 	"github.com/macwarden/macwarden/internal/clock"
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/operation"
+	"github.com/macwarden/macwarden/internal/fleet/rollout"
+	"github.com/macwarden/macwarden/internal/wording"
 )
 
 // Progress shows an operation's log as it grows: plain lines in a pipe and, on
@@ -23,8 +25,10 @@ type Progress struct {
 	mu      sync.Mutex
 	started time.Time
 	shown   int
-	op      operation.Operation
-	live    bool
+	// asked is the last gate at which it has said how to approve.
+	asked int
+	op    operation.Operation
+	live  bool
 }
 
 // NewProgress begins to show what an operation logs from now on. Close it before writing anything else.
@@ -64,8 +68,24 @@ func (p *Progress) Show(op operation.Operation) {
 		for _, entry := range op.Head().LogSince(p.shown) {
 			p.line(entry.At, entry.Text)
 		}
+		if held, isRollout := op.(rollout.Operation); isRollout && p.shown < op.Head().Logged {
+			p.askForApproval(held)
+		}
 		p.shown, p.op = op.Head().Logged, op
 	})
+}
+
+// askForApproval says how to answer, once for each gate.
+func (p *Progress) askForApproval(op rollout.Operation) {
+	if progress, _ := op.Rollout(); !progress.IsHeld() || p.asked > progress.Gate {
+		return
+	}
+	if summary := op.Summary(); summary.AwaitedApproval() != nil {
+		approve, undo := summary.HowToAnswer()
+		p.asked = summary.AwaitedApproval().Gate
+		p.line(p.clock.Now(), wording.Text(approve))
+		p.line(p.clock.Now(), wording.Text(undo))
+	}
 }
 
 // Say prints a line of the command's own.
@@ -93,7 +113,7 @@ func (p *Progress) update(change func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.live {
-		fmt.Fprint(p.screen.Out, "\r\x1b[K")
+		fmt.Fprint(p.screen.Out, eraseLine)
 	}
 	change()
 	if p.live = p.screen.Width != nil && p.op != nil && p.op.Head().Running(); p.live {
@@ -106,6 +126,12 @@ func (p *Progress) update(change func()) {
 // LiveLine gives an operation's phase, the time elapsed and the expected end.
 func LiveLine(op operation.Operation, started, now time.Time) string {
 	line := fmt.Sprintf("%s  %s", stopwatch(now.Sub(started)), op.Head().Phase)
+	if summary := op.Summary(); summary.Refresh != nil {
+		line = fmt.Sprintf("%s  %s", stopwatch(now.Sub(started)), rolloutProgress(summary))
+		if summary.AwaitedApproval() != nil {
+			return line
+		}
+	}
 	if end := op.ExpectedEnd(now); end.After(now) {
 		return fmt.Sprintf("%s; expected to end in %s, at %s", line, fleet.Span(end.Sub(now)), end.Local().Format("15:04"))
 	}

@@ -3,10 +3,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
+
 	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"charm.land/lipgloss/v2"
 )
@@ -15,7 +19,9 @@ import (
 type Screen struct {
 	Out io.Writer
 	// Width gives a terminal's columns. It is nil for a pipe or a file.
-	Width  func() int
+	Width func() int
+	// Height gives its rows, and is set whenever Width is.
+	Height func() int
 	Colour bool
 }
 
@@ -61,6 +67,14 @@ func (s Screen) paint(tone Tone, text string) string {
 	return styles[tone].Render(text)
 }
 
+// eraseLine takes a terminal's cursor to the start of its line, and empties that.
+const eraseLine = "\r\x1b[K"
+
+// shorten makes text harmless, and no wider than some columns.
+func shorten(text string, columns int) string {
+	return ansi.Truncate(Clean(text), max(columns, 1), "…")
+}
+
 // Say writes lines of text.
 func (s Screen) Say(tone Tone, format string, args ...any) {
 	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
@@ -86,13 +100,22 @@ func Cells(texts ...string) []Cell {
 // Table writes rows in aligned columns, under a header if there is one. An
 // empty cell under a header shows a dash, so that awk can count columns.
 func (s Screen) Table(indent string, header []string, rows [][]Cell) {
-	if len(header) > 0 {
-		titles := Cells(header...)
-		for i := range titles {
-			titles[i].Tone = Strong
-		}
-		rows = append([][]Cell{titles}, rows...)
+	if len(header) == 0 {
+		s.table(indent, rows, "")
+		return
 	}
+	s.table(indent, append([][]Cell{headerCells(header...)}, rows...), "-")
+}
+
+func headerCells(titles ...string) []Cell {
+	cells := Cells(titles...)
+	for i := range cells {
+		cells[i].Tone = Strong
+	}
+	return cells
+}
+
+func (s Screen) table(indent string, rows [][]Cell, empty string) {
 	var widths []int
 	for _, row := range rows {
 		for i, cell := range row {
@@ -105,9 +128,7 @@ func (s Screen) Table(indent string, header []string, rows [][]Cell) {
 	for _, row := range rows {
 		line := indent
 		for i, cell := range row {
-			if cell.Text == "" && len(header) > 0 {
-				cell.Text = "-"
-			}
+			cell.Text = cmp.Or(cell.Text, empty)
 			line += s.paint(cell.Tone, cell.Text) + strings.Repeat(" ", widths[i]-lipgloss.Width(Clean(cell.Text))+2)
 		}
 		fmt.Fprintln(s.Out, strings.TrimRight(line, " "))

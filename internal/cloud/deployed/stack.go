@@ -15,7 +15,6 @@ import (
 	eventtypes "github.com/aws/aws-sdk-go-v2/service/eventbridge/types"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	sfntypes "github.com/aws/aws-sdk-go-v2/service/sfn/types"
-	"github.com/aws/aws-sdk-go-v2/service/sns"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	sqstypes "github.com/aws/aws-sdk-go-v2/service/sqs/types"
 
@@ -155,17 +154,6 @@ func (s *Stack) PutEvents(ctx context.Context, events ...Event) error {
 		}
 	}
 	return nil
-}
-
-// Notify sends a message to the people who subscribe to the stack's topic.
-func (s *Stack) Notify(ctx context.Context, subject, message string) error {
-	// SNS takes under 100 characters, and no control characters.
-	const longestSubject = 99
-	clean := slices.DeleteFunc([]rune(subject), func(r rune) bool { return r < ' ' || r > '~' })
-	_, err := sns.NewFromConfig(s.config).Publish(ctx, &sns.PublishInput{
-		TopicArn: aws.String(s.TopicARN), Subject: aws.String(string(clean[:min(len(clean), longestSubject)])), Message: aws.String(message),
-	})
-	return err
 }
 
 // DeadLetter keeps an event that could not be handled, with the reason.

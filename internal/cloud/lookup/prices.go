@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"strconv"
@@ -27,7 +28,7 @@ type Prices struct {
 	AWS        aws.Config
 	Configured config.Prices
 
-	known       map[string]float64
+	known       map[string]span
 	unreachable bool
 }
 
@@ -37,7 +38,7 @@ func (p *Prices) Host(ctx context.Context, instanceType string) float64 {
 		return price
 	}
 	// A host is listed under its family.
-	return p.listed(ctx, "Dedicated Host", "instanceType", fleet.Family(instanceType), "Hrs")
+	return p.listed(ctx, "Dedicated Host", "instanceType", fleet.Family(instanceType), "Hrs").most
 }
 
 // Volume is the price of a GiB for a month.
@@ -45,10 +46,25 @@ func (p *Prices) Volume(ctx context.Context, volumeType string) float64 {
 	if price, ok := p.Configured.Volumes[volumeType]; ok {
 		return price
 	}
-	return p.listed(ctx, "Storage", "volumeApiName", volumeType, "GB-Mo")
+	return p.listed(ctx, "Storage", "volumeApiName", volumeType, "GB-Mo").most
 }
 
-func (p *Prices) listed(ctx context.Context, family, field, value, unit string) float64 {
+// Initialization is the price of loading a GiB at a rate. A Region lists one product for each of the two tiers.
+func (p *Prices) Initialization(ctx context.Context, rate fleet.InitRate) float64 {
+	if rate == 0 {
+		return 0
+	}
+	tiers := p.listed(ctx, "ProvisionedRateVolumeInitialization", "servicecode", "AmazonEC2", "G")
+	if rate.UpperTier() {
+		return tiers.most
+	}
+	return tiers.least
+}
+
+// A span is the lowest and the highest of the prices above 0 that are listed for something.
+type span struct{ least, most float64 }
+
+func (p *Prices) listed(ctx context.Context, family, field, value, unit string) span {
 	if price, ok := p.known[value]; ok || p.unreachable {
 		return price
 	}
@@ -56,7 +72,7 @@ func (p *Prices) listed(ctx context.Context, family, field, value, unit string) 
 	defer cancel()
 	price, err := p.ask(ctx, family, field, value, unit)
 	if p.known == nil {
-		p.known = map[string]float64{}
+		p.known = map[string]span{}
 	}
 	p.known[value], p.unreachable = price, err != nil
 	return price
@@ -74,7 +90,7 @@ type product struct {
 	}
 }
 
-func (p *Prices) ask(ctx context.Context, family, field, value, unit string) (price float64, err error) {
+func (p *Prices) ask(ctx context.Context, family, field, value, unit string) (price span, err error) {
 	match := func(field, value string) types.Filter {
 		return types.Filter{Type: types.FilterTypeTermMatch, Field: &field, Value: &value}
 	}
@@ -86,7 +102,7 @@ func (p *Prices) ask(ctx context.Context, family, field, value, unit string) (pr
 	for pages := pricing.NewGetProductsPaginator(client, input); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
-			return 0, err
+			return span{}, err
 		}
 		for _, entry := range page.PriceList {
 			var listed product
@@ -96,8 +112,8 @@ func (p *Prices) ask(ctx context.Context, family, field, value, unit string) (pr
 			for _, term := range listed.Terms.OnDemand {
 				for _, dimension := range term.PriceDimensions {
 					// Entries for capacity that is paid for elsewhere are listed at 0.
-					if usd, err := strconv.ParseFloat(dimension.PricePerUnit.USD, 64); err == nil && strings.HasPrefix(strings.ToLower(dimension.Unit), strings.ToLower(unit)) {
-						price = max(price, usd)
+					if usd, err := strconv.ParseFloat(dimension.PricePerUnit.USD, 64); err == nil && usd > 0 && strings.HasPrefix(strings.ToLower(dimension.Unit), strings.ToLower(unit)) {
+						price = span{min(cmp.Or(price.least, usd), usd), max(price.most, usd)}
 					}
 				}
 			}

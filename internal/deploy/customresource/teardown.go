@@ -43,7 +43,7 @@ func Teardown(ctx context.Context, account *cloud.Account, request Request[Teard
 	answer.Note = wording.Text(advice.New("The fleet %s no longer uses %s, which AWS still bills. Release with: %s %s %s",
 		asked.Fleet, fleet.Count(len(hosts), "host"), advice.ReleaseHosts, advice.WhenAllowed, strings.Join(fleet.Strings(hosts), " ")))
 	// They are named first: once out of the resource group, nothing says whose they were.
-	if err := deployed.Open(account, wiring.Stack{TopicARN: asked.Topic}).Notify(ctx, "hosts are still billed", answer.Note); err != nil {
+	if err := deployed.Open(account, wiring.Stack{TopicARN: asked.Topic}).Notify(ctx, deployed.Notice{Title: "hosts are still billed", Lines: []string{answer.Note}}); err != nil {
 		answer.Note += "\nThe topic could not be told: " + wording.Text(cloud.Explain(err).Advice())
 	}
 	if asked.Owner != OwnedByFleet {

@@ -24,7 +24,7 @@ var Functions = []Function{
 		// Below a minute, so that a run is over before the next one is due.
 		Timeout:   55 * time.Second,
 		MemoryMiB: 512,
-		Grants:    []Grant{findStack, keepRecords, announce, readFleet, startExecutions, wakeExecutions, releaseHosts, allocateHosts, tagNewHosts, replaceInResourceGroups, attendGroups, resizeGroups},
+		Grants:    []Grant{findStack, keepRecords, announce, readFleet, startExecutions, wakeExecutions, releaseHosts, allocateHosts, tagNewHosts, replaceInResourceGroups, attendGroups, resizeGroups, expireRoots},
 	},
 	{
 		Name:        Dispatcher,

@@ -140,6 +140,11 @@ func changeAttachments(s Stack) []Statement {
 	}
 }
 
+// expireRoots is used only if rootRetention is set, which can change without a deployment.
+func expireRoots(s Stack) []Statement {
+	return []Statement{allow("DeleteKeptRootsOfManagedMacs", "ec2:DeleteVolume").on(s.ec2("volume")...).when(Null, "aws:ResourceTag/"+fleet.TagRetired, "false").ifManaged()}
+}
+
 func allocateHosts(s Stack) []Statement {
 	return []Statement{allow("AllocateManagedHosts", "ec2:AllocateHosts").on(s.ec2("dedicated-host")...).ifCreatedManaged()}
 }

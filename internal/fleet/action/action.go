@@ -65,8 +65,9 @@ type (
 		Placement  fleet.Placement
 		Interfaces []fleet.Interface
 		// Private keeps a new interface from getting a public address.
-		Private bool
-		Tags    fleet.Tags
+		Private  bool
+		Tags     fleet.Tags
+		InitRate fleet.InitRate
 	}
 	// ReplaceRoot swaps a root volume: from an image, from a volume, or with
 	// neither from the instance's launch state.
@@ -76,6 +77,7 @@ type (
 		Image     fleet.ImageID
 		Volume    fleet.VolumeID
 		DeleteOld bool
+		InitRate  fleet.InitRate
 	}
 	// AttachVolume attaches a volume.
 	AttachVolume struct {

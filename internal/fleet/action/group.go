@@ -65,6 +65,9 @@ type (
 		Source    fleet.TemplateVersion
 		Image     string
 		Type      string
+		// InitRate, if set, is given to the RootDevice.
+		InitRate   fleet.InitRate
+		RootDevice string
 	}
 	// TryTemplate is a dry run of a group's launch from Source, with an image and type.
 	TryTemplate struct {

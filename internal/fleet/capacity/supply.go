@@ -11,9 +11,10 @@ import (
 
 // Supply is the hosts that a refresh buys, and those that it leaves.
 type Supply struct {
-	// Wanted hosts are bought before anything else. It cannot do without Needed
-	// of them, and the group keeps Lasting.
+	// Wanted hosts are bought before anything else, and Later ones as the rollout reaches them.
+	// It cannot do without Needed of them all, and the group keeps Lasting.
 	Wanted  int `json:"wanted,omitempty"`
+	Later   int `json:"later,omitempty"`
 	Needed  int `json:"needed,omitempty"`
 	Lasting int `json:"lasting,omitempty"`
 	// Restocked counts the failed hosts that a purchase was tried for.
@@ -33,6 +34,17 @@ type Supply struct {
 	Idle []fleet.HostID `json:"idle,omitempty"`
 	// Released are those that were marked for release.
 	Released []fleet.HostID `json:"released,omitempty"`
+}
+
+// Planned counts the hosts that are to be bought in all.
+func (s Supply) Planned() int { return s.Wanted + s.Later }
+
+// Reach wants as many of the planned hosts as it takes to launch some instances, and reports whether that is more than before.
+func (s *Supply) Reach(launches int) (more bool) {
+	hadReady := s.Spare - s.Planned()
+	due := max(0, min(s.Later, launches-hadReady-s.Wanted))
+	s.Wanted, s.Later = s.Wanted+due, s.Later-due
+	return due > 0
 }
 
 // emptiestZones puts the zone with the fewest hosts first, since the group spreads evenly.

@@ -70,6 +70,13 @@ func Advance(job *Job, seen fleet.Observation, timing fleet.Timing, windDown *fl
 		windDown = nil
 	}
 	r := &reconciler{Job: job, seen: seen, timing: timing, windDown: windDown, now: now}
+	if job.Reversed && job.Changed && job.Strategy != fleet.Surge {
+		// It goes on as far as it must to turn round, and then all the way back.
+		r.windDown = nil
+		if windDown != nil && r.mayTurnBack() {
+			return r.turnBack(windDown)
+		}
+	}
 	if instance, ok := r.current(); ok && instance.State.Up() && instance.Placement.Host != "" {
 		job.Host = instance.Placement.Host
 	}

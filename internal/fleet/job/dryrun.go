@@ -15,7 +15,12 @@ func (j *Job) DryRuns() []action.Action {
 	for _, phase := range j.Route {
 		switch {
 		case phase == operation.PhaseSwap:
-			actions = append(actions, action.ReplaceRoot{Instance: j.Old.ID, Image: j.Swap.Image}, j.RetiredTag())
+			swap := action.ReplaceRoot{Instance: j.Old.ID, Image: j.Swap.Image}
+			if j.Strategy == fleet.Swap && !j.OrItsImage {
+				// With nothing to fall back on, a refusal is better met before the drain.
+				swap.Volume = j.Swap.Volume
+			}
+			actions = append(actions, swap, j.RetiredTag())
 		case phase == operation.PhaseStop:
 			actions = append(actions, action.StopInstance{Instance: j.Old.ID})
 		case phase == operation.PhaseStart && j.Want.Type != j.Old.Type:

@@ -94,7 +94,8 @@ func (r *reconciler) restartSwap() {
 func (r *reconciler) noteRoot(instance fleet.Instance) {
 	if root := instance.Root.Volume; r.Swap != nil && root != "" {
 		r.RootRetired = root != r.Old.Root.Volume
-		r.RootReturned = root == r.Swap.Volume
+		r.OnEarlierRoot = root == r.EarlierRoot
+		r.RootReturned = root == r.Swap.Volume && !r.OnEarlierRoot
 	}
 }
 

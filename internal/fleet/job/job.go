@@ -85,6 +85,13 @@ type Options struct {
 	Unasked bool `json:"unasked,omitempty"`
 	// ReuseRoot swaps the old root volume into the successor, if it has survived.
 	ReuseRoot bool `json:"reuseRoot,omitempty"`
+	// InitRate is for a root that the change makes, and not for one that a rollback does.
+	InitRate fleet.InitRate `json:"initRate,omitempty"`
+	// Reverts is the operation that this job undoes, and EarlierRoot the root that that one kept.
+	// If AWS will not swap that in, the job may fall back on the image that it came from: OrItsImage.
+	Reverts     fleet.OperationID `json:"reverts,omitempty"`
+	EarlierRoot fleet.VolumeID    `json:"earlierRoot,omitempty"`
+	OrItsImage  bool              `json:"orItsImage,omitempty"`
 	// Hung instances are stopped by force.
 	Hung bool `json:"hung,omitempty"`
 	Park bool `json:"park,omitempty"`
@@ -127,6 +134,12 @@ type Progress struct {
 	RootRetired bool `json:"rootRetired,omitempty"`
 	// RootReturned is set once it has been put back.
 	RootReturned bool `json:"rootReturned,omitempty"`
+	// OnEarlierRoot is set while the instance has its EarlierRoot.
+	OnEarlierRoot bool `json:"onEarlierRoot,omitempty"`
+	// RateRefused is when a call with the InitRate was first refused.
+	RateRefused time.Time `json:"rateRefused,omitzero"`
+	// Reversed is set once someone has asked for the change to be rolled back.
+	Reversed bool `json:"reversed,omitempty"`
 	// Pinned is set once the instance's affinity may have been changed.
 	Pinned bool `json:"pinned,omitempty"`
 	// UserDataSet is set once its user data may have been changed.

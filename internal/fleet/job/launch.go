@@ -35,7 +35,7 @@ func (j *Job) launchAction() action.RunInstance {
 		}
 	}
 	return action.RunInstance{
-		Token: j.Search.Token, Spec: j.Old, Build: j.Want, Placement: placement, Interfaces: interfaces, Private: j.Private,
+		Token: j.Search.Token, Spec: j.Old, Build: j.Want, Placement: placement, Interfaces: interfaces, Private: j.Private, InitRate: j.initRate(),
 		Tags: j.Old.Tags.Inherited().With(fleet.TagOperation, string(j.Operation)),
 	}
 }
@@ -66,7 +66,7 @@ func (r *reconciler) launch() action.Decision {
 		case refusal.NetworkInUse() && !r.Marks.Has(inUse):
 			// The token is tried once more, when reads are sure to show an instance that it has launched (I3).
 			r.mark(inUse)
-		case refusal.Kind == fleet.AddressTaken && r.dropAddresses():
+		case refusal.Kind == fleet.AddressTaken && r.dropAddresses(), r.dropsRate(refusal):
 			r.Search.Token = ""
 		default:
 			r.placementRefused(refusal, "launched")

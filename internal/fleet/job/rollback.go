@@ -88,3 +88,20 @@ func (j *Job) DescribeRollback() string {
 	}
 	return text
 }
+
+// mayTurnBack reports whether a rollback can begin: the instance is running again, or is yet to be given a host.
+func (r *reconciler) mayTurnBack() bool {
+	instance, _ := r.current()
+	relaunches := slices.Contains(r.Rollbacks, ReplaceBack) || slices.Contains(r.Rollbacks, MoveBack)
+	return r.Cause == nil && len(r.Rollbacks) > 0 &&
+		(r.Phase() == operation.PhaseHealth && instance.State == fleet.Running || r.Phase() == operation.PhaseFindHost && relaunches)
+}
+
+func (r *reconciler) turnBack(reason *fleet.Error) action.Decision {
+	if r.Phase() == operation.PhaseFindHost {
+		r.ReuseRoot = slices.Contains(r.Rollbacks, ReturnRoot)
+		r.Rollbacks = slices.DeleteFunc(r.Rollbacks, func(way RollbackMethod) bool { return way == ReturnRoot || way == SwapBack })
+	}
+	r.Cause = reason
+	return r.reroute(operation.PhaseRollBack)
+}

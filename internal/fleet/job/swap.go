@@ -44,6 +44,8 @@ func (j *Job) newRoot() fleet.VolumeID {
 	return j.Swap.NewRoot
 }
 
+func (j *Job) swapsEarlierRootIn() bool { return j.Swap.Volume != "" && j.Swap.Volume == j.EarlierRoot }
+
 func (r *reconciler) swap() action.Decision {
 	if r.currentGone() {
 		return r.vanished()
@@ -68,7 +70,8 @@ func (r *reconciler) swap() action.Decision {
 	}
 	switch state {
 	case fleet.SwapSucceeded:
-		r.RootReturned = r.Swap.Volume != ""
+		r.OnEarlierRoot = r.swapsEarlierRootIn()
+		r.RootReturned = r.Swap.Volume != "" && !r.OnEarlierRoot
 		r.RootRetired = !r.RootReturned
 		r.Doubt.Until = r.now.Add(OldHealthLingers)
 		return r.next()
@@ -90,7 +93,7 @@ func (r *reconciler) beginSwap() action.Decision {
 			r.noteRoot(instance)
 		}
 		switch {
-		case r.Stranded && r.RootReturned:
+		case r.Stranded && (r.RootReturned || r.OnEarlierRoot && r.swapsEarlierRootIn()):
 			return r.next()
 		case r.windDown != nil && !r.Changed:
 			return r.fail(r.windDown)
@@ -103,9 +106,12 @@ func (r *reconciler) beginSwap() action.Decision {
 	}
 	untouched, healthy := !r.RootRetired && !r.Terminated && r.Cause == nil && !r.Stranded, r.Healthy
 	r.Changed, r.Healthy, r.Doubt = true, false, HealthDoubt{}
-	// The owner's root is never left to AWS to delete: it is the way back. Any
+	// The owner's roots are never left to AWS to delete: they are the way back. Any
 	// other root is one that this job made, and that nobody has used.
-	call := action.ReplaceRoot{Token: r.Swap.Token, Instance: r.Current, Image: r.Swap.Image, Volume: r.Swap.Volume, DeleteOld: r.RootRetired}
+	call := action.ReplaceRoot{Token: r.Swap.Token, Instance: r.Current, Image: r.Swap.Image, Volume: r.Swap.Volume, DeleteOld: r.RootRetired && !r.OnEarlierRoot}
+	if call.Volume == "" {
+		call.InitRate = r.initRate()
+	}
 	return action.Decision{Do: call, Then: func(outcome action.Outcome) {
 		refusal := outcome.Refusal
 		if refusal == nil {
@@ -114,7 +120,7 @@ func (r *reconciler) beginSwap() action.Decision {
 			return
 		}
 		r.Swap.Token, r.Changed, r.Healthy = "", !untouched, healthy
-		if refusal.Kind == fleet.NotYet && patient {
+		if call.InitRate > 0 && r.dropsRate(refusal) || refusal.Kind == fleet.NotYet && patient {
 			r.mark("refused")
 			return
 		}
@@ -126,9 +132,16 @@ func (r *reconciler) beginSwap() action.Decision {
 // once it had disturbed the instance (S6).
 func (r *reconciler) swapDenied(reason *fleet.Error, disturbed bool) action.Decision {
 	reuse := r.Swap.Volume != "" && r.Cause == nil
+	inPlace := r.Strategy == fleet.Swap && r.swapsEarlierRootIn()
 	r.Swap = nil
 	switch {
-	case reuse:
+	case inPlace && r.OrItsImage:
+		r.warn("%s The volume is kept, and %s gets a new root from %s.", reason.Message, r.Current, r.Want.Image)
+		r.Swap = &RootSwap{Image: r.Want.Image}
+		return r.reroute(r.Route...)
+	case inPlace && !disturbed:
+		return r.fail(reason)
+	case reuse && !inPlace:
 		r.warn("%s The volume is kept, and %s runs on a new root.", reason.Message, r.Current)
 		return r.undrainThen(r.Route[1:]...)
 	case r.Cause != nil:

@@ -96,51 +96,6 @@ func (r *reconciler) flagCleanups(current fleet.Instance) []cleanup {
 	return cleanups
 }
 
-func (r *reconciler) rootCleanups(current fleet.Instance) []cleanup {
-	oldRoot := r.Old.Root.Volume
-	var cleanups []cleanup
-	switch {
-	case r.RootReturned:
-		note := fleet.Tags{fleet.TagImage: fleet.ImageNote(r.Old.Image, oldRoot)}
-		return []cleanup{
-			{"untag root", "untag " + string(oldRoot), action.RemoveTags{Resource: string(oldRoot), Tags: fleet.Tags{fleet.TagRetired: "", fleet.TagKeptFor: ""}}},
-			{"image", "note the image of " + string(r.Current), action.SetTags{Resource: string(r.Current), Tags: note}},
-		}
-	case !r.RootRetired || r.seen.Volumes[oldRoot].Gone():
-	case len(r.Unfinished) > 0 && !r.Member:
-		cleanups = append(cleanups, cleanup{"tag root", "tag the old root " + string(oldRoot), r.neededTag()})
-	default:
-		cleanups = append(cleanups, cleanup{"tag root", "tag the old root " + string(oldRoot), r.RetiredTag()})
-		if r.seen.Volumes[oldRoot].Tags.Has(fleet.TagKeptFor) {
-			cleanups = append(cleanups, cleanup{"untag root", "untag " + string(oldRoot), action.RemoveTags{Resource: string(oldRoot), Tags: fleet.Tags{fleet.TagKeptFor: ""}}})
-		}
-	}
-	fresh, swapped := r.seen.Volumes[r.newRoot()]
-	if !swapped || fresh.ID == oldRoot || !r.Healthy {
-		return cleanups
-	}
-	// A swap gives the new root neither the old one's tags nor, reportedly, its performance (S9).
-	old := r.Old.RootVolume
-	if tags := old.Tags.Users(); len(tags) > 0 {
-		cleanups = append(cleanups, cleanup{"tag new root", "tag the new root " + string(fresh.ID), action.SetTags{Resource: string(fresh.ID), Tags: tags}})
-	}
-	if iops, throughput := old.Provisioned(); fresh.Type == old.Type && (fresh.IOPS < iops || fresh.Throughput < throughput) {
-		r.sayOnce("The new root %s is slower than the old one; restoring its IOPS and throughput.", fresh.ID)
-		cleanups = append(cleanups, cleanup{"performance", "restore the performance of " + string(fresh.ID), action.TuneVolume{Volume: fresh.ID, IOPS: iops, Throughput: throughput}})
-	}
-	if fresh.Type != old.Type {
-		r.warn("The new root %s is %s; the old one was %s.", fresh.ID, fresh.Type, old.Type)
-	}
-	if old.Encrypted && !fresh.Encrypted {
-		r.warn("The new root %s is not encrypted; the old one was.", fresh.ID)
-	}
-	if flag := r.Old.Root.DeleteOnTermination; current.Root.Volume == fresh.ID && current.Root.DeleteOnTermination != flag {
-		root := fleet.Attachment{Volume: fresh.ID, Device: current.Root.Device, DeleteOnTermination: flag}
-		cleanups = append(cleanups, cleanup{"root flag", "restore DeleteOnTermination on " + string(fresh.ID), action.SetVolumeFlags{Instance: r.Current, Volumes: []fleet.Attachment{root}}})
-	}
-	return cleanups
-}
-
 // networkCleanups give a new interface what the lost or departed one had.
 func (r *reconciler) networkCleanups(current fleet.Instance) []cleanup {
 	if r.Successor() == "" || !r.Healthy {

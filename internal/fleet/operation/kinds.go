@@ -11,6 +11,8 @@ const (
 	KindPark      Kind = "park"
 	KindRefresh   Kind = "refresh"
 	KindLifecycle Kind = "lifecycle"
+	// KindRollout is a refresh of the standalone Macs that have some tags.
+	KindRollout Kind = "rollout"
 )
 
 // The state machines' names.
@@ -27,6 +29,7 @@ var machines = map[Kind]string{
 	KindStart:     MachineRelaunch,
 	KindPark:      MachineRelaunch,
 	KindRefresh:   MachineRefresh,
+	KindRollout:   MachineRefresh,
 	KindLifecycle: MachineLifecycle,
 }
 

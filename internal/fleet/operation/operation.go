@@ -1,5 +1,5 @@
 // Package operation is what every kind of operation has in common: an id, a
-// target, a status and a log. The packages relaunch, asg, hook and wait each
+// target, a status and a log. The packages relaunch, asg, standalone, hook and wait each
 // add the type of one kind.
 package operation
 
@@ -69,6 +69,11 @@ type Header struct {
 	Account string `json:"account,omitempty"`
 	// Trigger says why an operation that nobody asked for was started.
 	Trigger string `json:"trigger,omitempty"`
+	// StartedBy is who asked for it: a caller's ARN, or an execution that was started by hand.
+	StartedBy string `json:"startedBy,omitempty"`
+	// Parent is the rollout that began it. Inline is set while that one's process runs it too.
+	Parent fleet.OperationID `json:"parent,omitempty"`
+	Inline bool              `json:"inline,omitempty"`
 	// Confirmed is the strategy that a person agreed to.
 	Confirmed fleet.Strategy `json:"confirmed,omitempty"`
 	Timing    fleet.Timing   `json:"timing"`
@@ -110,6 +115,14 @@ type Header struct {
 
 // Running reports whether the operation has yet to end.
 func (o *Header) Running() bool { return o.Status == StatusRunning }
+
+// Lease is the operation whose lease shows that a process is running this one.
+func (o *Header) Lease() fleet.OperationID {
+	if o.Inline {
+		return o.Parent
+	}
+	return o.ID
+}
 
 // NewRun hands the record to a new execution.
 func (o *Header) NewRun(now time.Time) {
@@ -192,7 +205,7 @@ func (o *Header) Input() []byte {
 
 // AsConfirmed refuses a strategy other than the one that a person agreed to.
 func (o *Header) AsConfirmed(strategy fleet.Strategy, because string) error {
-	if o.Confirmed == "" || strategy == o.Confirmed || strategy == "" || o.Kind == KindRefresh && o.Confirmed != fleet.Swap {
+	if o.Confirmed == "" || strategy == o.Confirmed || strategy == "" || o.Kind.Machine() == MachineRefresh && o.Confirmed != fleet.Swap {
 		return nil
 	}
 	return fleet.Errorf(fleet.Busy, "%s has changed since a %s was confirmed: it now takes a %s, because %s.", o.Target, o.Confirmed, strategy, because).Try("Ask for it again.")

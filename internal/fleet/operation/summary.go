@@ -19,9 +19,14 @@ type Summary struct {
 	Strategy fleet.Strategy    `json:"strategy,omitempty"`
 	Because  string            `json:"because,omitempty"`
 	Trigger  string            `json:"trigger,omitempty"`
-	Region   string            `json:"region"`
-	Started  time.Time         `json:"startedAt"`
-	Ended    time.Time         `json:"endedAt,omitzero"`
+	// StartedBy is a caller's ARN, or words for what else began it.
+	StartedBy string            `json:"startedBy,omitempty"`
+	Parent    fleet.OperationID `json:"parentOperationId,omitempty"`
+	// Reverts is the operation that a rollback undoes.
+	Reverts fleet.OperationID `json:"revertsOperationId,omitempty"`
+	Region  string            `json:"region"`
+	Started time.Time         `json:"startedAt"`
+	Ended   time.Time         `json:"endedAt,omitzero"`
 
 	Instance  fleet.InstanceID `json:"instanceId,omitempty"`
 	Host      fleet.HostID     `json:"hostId,omitempty"`
@@ -48,13 +53,19 @@ func (o *Header) Summary() Summary {
 		ID: o.ID, Kind: o.Kind, Target: o.Target, Status: o.Status, Trigger: o.Trigger, Region: o.Region,
 		Started: o.Started.Truncate(time.Second), Ended: o.Ended.Truncate(time.Second), Error: o.Error, Warnings: o.Warnings,
 	}
+	switch summary.Parent, summary.StartedBy = o.Parent, o.StartedBy; {
+	case o.Parent != "":
+		summary.StartedBy = "operation " + string(o.Parent)
+	case o.Trigger != "":
+		summary.StartedBy = "the stack"
+	}
 	if o.Running() {
 		summary.Phase = o.Phase
 	}
 	return summary
 }
 
-// A RefreshSummary is the part of a Summary that is about a group.
+// A RefreshSummary is the part of a Summary that is about a rollout, over a group or over standalone Macs.
 type RefreshSummary struct {
 	Total     int `json:"total"`
 	Remaining int `json:"remaining"`
@@ -63,6 +74,33 @@ type RefreshSummary struct {
 	TemplateVersion int64              `json:"templateVersion,omitempty"`
 	Ignored         []fleet.InstanceID `json:"ignoredInstanceIds,omitempty"`
 	RolledBack      bool               `json:"rolledBack,omitempty"`
+	// Skipped are left as they were, because their drains failed.
+	Skipped []fleet.InstanceID `json:"skippedInstanceIds,omitempty"`
+	// Stage is set while it runs, and Approval while it waits for one.
+	Stage    string    `json:"stage,omitempty"`
+	Approval *Approval `json:"awaitingApproval,omitempty"`
+}
+
+// An Approval is one that a rollout waits for.
+type Approval struct {
+	// Gate counts the canary and the checkpoints, from 1.
+	Gate  int       `json:"gate"`
+	Since time.Time `json:"since"`
+}
+
+// AwaitedApproval is nil unless the operation waits for one.
+func (s Summary) AwaitedApproval() *Approval {
+	if s.Refresh == nil {
+		return nil
+	}
+	return s.Refresh.Approval
+}
+
+// HowToAnswer says how a person lets a rollout that waits for approval go on, or undoes it.
+// Naming the gate keeps a second person's answer from approving the next one.
+func (s Summary) HowToAnswer() (approve, undo advice.Text) {
+	return advice.New("To go on: %s %s", advice.On(advice.Approve, s.ID), advice.Gate.To(s.Refresh.Approval.Gate)),
+		advice.New("To undo it: %s %s", advice.On(advice.Cancel, s.ID), advice.Undo)
 }
 
 // Tally counts what a refresh has done.

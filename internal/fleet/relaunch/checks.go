@@ -10,11 +10,10 @@ import (
 // diskMacOS is the version on the instance's present root. One that was updated in place says so in a tag,
 // which a later swap may have outdated.
 func (s Survey) diskMacOS() string {
-	tagged := s.Spec.Tags[fleet.TagMacOS]
-	if s.OldImage == nil || slices.Compare(fleet.VersionNumbers(tagged), fleet.VersionNumbers(s.OldImage.MacOS())) > 0 {
-		return tagged
+	if s.OldImage == nil {
+		return s.Spec.Tags[fleet.TagMacOS]
 	}
-	return s.OldImage.MacOS()
+	return fleet.NewestVersion([]string{s.OldImage.MacOS(), s.Spec.Tags[fleet.TagMacOS]})
 }
 
 // checkHardware refuses a change after which the Mac could not boot.

@@ -64,6 +64,9 @@ func (p *planner) findHosts() *fleet.Error {
 	if named := p.ask.Request.All(); len(named) > 0 {
 		choice.Listed, choice.Pool, choice.AutoPlacement = named, "", false
 	}
+	if earlier := p.survey.Earlier; earlier != nil && len(p.ask.Request.All()) == 0 && p.survey.mayReturnTo(earlier.Host) {
+		choice.Listed = append(slices.Clone(choice.Listed), earlier.Host)
+	}
 	p.avoidHosts()
 
 	usable := choice.Among(p.survey.Hosts, job.Operation).Where(p.willComeFree)

@@ -18,7 +18,7 @@ func Plan(op *Operation, survey Survey, now time.Time) (*job.Job, *fleet.Error) 
 	p := planner{op: op, ask: op.Relaunch, survey: survey, spec: survey.Spec}
 	p.job = &job.Job{
 		Operation: op.ID, Old: p.spec, Current: p.spec.ID, Leaving: p.spec.ID, Since: now,
-		Options:  job.Options{Documents: fleet.DocumentsOf(p.spec.Tags), DeleteRoot: p.ask.Request.DeleteRoot, Unasked: op.Trigger != "", Hung: p.ask.RebootFirst},
+		Options:  job.Options{Documents: fleet.DocumentsOf(p.spec.Tags), DeleteRoot: p.ask.Request.DeleteRoot, Unasked: op.Trigger != "", Hung: p.ask.RebootFirst, InitRate: p.ask.Request.InitRate},
 		Progress: job.Progress{Host: p.spec.Placement.Host},
 	}
 	p.job.InstanceStore = survey.InstanceStore
@@ -32,11 +32,13 @@ func Plan(op *Operation, survey Survey, now time.Time) (*job.Job, *fleet.Error) 
 	p.job.Back = p.build(survey.OldImage, p.spec.Type, p.spec.UserData)
 	p.job.Want = p.job.Back
 	var problem *fleet.Error
-	switch op.Kind {
-	case operation.KindStart:
+	switch {
+	case op.Kind == operation.KindStart:
 		problem = p.start()
-	case operation.KindPark:
+	case op.Kind == operation.KindPark:
 		problem = p.park()
+	case survey.Earlier != nil:
+		problem = p.rollBack(*survey.Earlier)
 	default:
 		problem = p.relaunch()
 	}
@@ -115,6 +117,9 @@ func (p *planner) relaunch() *fleet.Error {
 		kind:     j.Want.Type != p.spec.Type,
 		userData: !bytes.Equal(userData, p.spec.UserData),
 		host:     len(named) > 0 && !slices.Contains(named, p.spec.Placement.Host),
+	}
+	if request.IfChanged && d == (difference{}) {
+		return nil
 	}
 	if problem := p.checkImage(d); problem != nil {
 		return problem

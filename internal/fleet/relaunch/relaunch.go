@@ -21,12 +21,19 @@ type Request struct {
 	fleet.HostList
 	DeleteRoot bool `json:"deleteRoot,omitempty"`
 	Force      bool `json:"force,omitempty"`
+	// IfChanged leaves an instance alone that already is as asked.
+	IfChanged bool `json:"ifChanged,omitempty"`
+	// Rollback undoes the instance's last finished change, in place of a Change.
+	Rollback bool `json:"rollback,omitempty"`
 }
 
 // Validate checks the form of each field.
 func (r Request) Validate() error {
 	if r.Instance == "" {
 		return fleet.Errorf(fleet.InvalidInput, `No instance is named: give {"instanceId":"i-…"}.`)
+	}
+	if r.Rollback && (r.Image != "" || r.Type != "" || r.IfChanged) {
+		return fleet.Errorf(fleet.InvalidInput, "A rollback returns to the root, image and type from before the last change. To name others takes a relaunch.")
 	}
 	return cmp.Or(r.Instance.Validate(), r.Change.Validate(fleet.MaxNewHosts), r.HostList.Validate())
 }
@@ -46,7 +53,9 @@ type Relaunch struct {
 	Event string `json:"event,omitempty"`
 	// LastHost is what the stack remembers of that host.
 	LastHost fleet.LastHost `json:"lastHost,omitzero"`
-	Job      *job.Job       `json:"job,omitempty"`
+	// Reverts is the change that a rollback undoes, where it is not left to find the last.
+	Reverts fleet.OperationID `json:"reverts,omitempty"`
+	Job     *job.Job          `json:"job,omitempty"`
 }
 
 // An Operation is a relaunch, a start or a park.
@@ -64,7 +73,7 @@ func (o *Operation) LockKey() string { return o.Target }
 // Arguments implements operation.Operation.
 func (o *Operation) Arguments() []byte {
 	request := o.Relaunch.Request
-	request.HostList = fleet.HostList{HostIDs: request.All()}
+	request.HostList, request.IfChanged = fleet.HostList{HostIDs: request.All()}, false
 	if request.IsAuto() {
 		request.Strategy = ""
 	}
@@ -114,9 +123,12 @@ func (o *Operation) Summary() operation.Summary {
 	if j := o.Job(); j != nil {
 		s.Strategy, s.Because, s.Resumable, s.Warnings = j.Strategy, j.Because, o.Resumable(), slices.Concat(j.Warnings, o.Warnings)
 		s.Instance, s.Host, s.Image, s.Type = j.Current, j.Host, j.Image(), j.Want.Type
-		s.KeptRoot, s.NewHosts, s.IdleHosts = j.KeptRoot(), j.Search.Purchase.Bought, j.IdleHosts()
+		s.KeptRoot, s.NewHosts, s.IdleHosts, s.Reverts = j.KeptRoot(), j.Search.Purchase.Bought, j.IdleHosts(), j.Reverts
 		if o.Status == operation.StatusSucceeded {
 			s.Standing = advice.New("%s", j.Standing())
+		}
+		if o.Status == operation.StatusSucceeded && o.Kind == operation.KindRelaunch && j.Strategy == "" {
+			s.Standing = advice.New("%s already is a %s on %s. %s", j.Current, j.Want.Type, j.Image(), fleet.NothingChanged)
 		}
 	}
 	return s
@@ -142,10 +154,30 @@ func (o *Operation) Expires() time.Time {
 // New drafts a relaunch, a start or a park.
 func New(kind operation.Kind, request Request, timing fleet.Timing) (*Operation, error) {
 	op := &Operation{Header: operation.Header{Kind: kind, Target: string(request.Instance), Timing: timing}, Relaunch: &Relaunch{Request: request}}
-	if kind != operation.KindRelaunch && (request.Image != "" || request.Type != "" || !request.IsAuto() || request.DeleteRoot) {
+	if kind != operation.KindRelaunch && (request.Image != "" || request.Type != "" || !request.IsAuto() || request.DeleteRoot || request.IfChanged || request.Rollback || request.InitRate != 0) {
 		return op, fleet.Errorf(fleet.InvalidInput, "A %s changes neither image nor type, and has no strategy: that takes a relaunch.", kind)
 	}
 	return op, cmp.Or(request.Validate(), timing.Validate())
+}
+
+// ObstacleToReversing implements operation.Reversible.
+func (o *Operation) ObstacleToReversing() string {
+	switch j := o.Job(); {
+	case j == nil || !j.Changed || j.Cause != nil:
+	case o.Kind != operation.KindRelaunch || o.Recovers():
+		return "it changes neither image nor type"
+	case len(j.Rollbacks) == 0:
+		return "its checks found no way back"
+	}
+	return ""
+}
+
+// Reverse implements operation.Reversible.
+func (o *Operation) Reverse(reason *fleet.Error, now time.Time) {
+	if j := o.Job(); j != nil {
+		j.Reversed = true
+	}
+	o.BeginWindDown(reason, now)
 }
 
 // AwaitsHost reports whether the operation is a recovery that ended for want of a host.

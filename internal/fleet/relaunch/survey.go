@@ -27,6 +27,8 @@ type Survey struct {
 	EncryptsByDefault bool
 	// InstanceStore is set if the present type has one (I13).
 	InstanceStore bool
+	// Earlier is set for a rollback.
+	Earlier *Earlier
 }
 
 // subnetsLike picks, for each zone, the subnet that most resembles a given one.

@@ -23,6 +23,10 @@ func (p *Progress) ExpectedEnd(policy Policy, work Work, timing fleet.Timing, us
 	inRounds := func(instances, width int) int { return (instances + width - 1) / max(width, 1) }
 	cycle := usual.Terminate + usual.Scrub + timing.Settle.D() + usual.Boot + warmup
 	end, done, spare := p.Progressed, p.Total-work.Left, extra
+	if p.IsHeld() {
+		// Nobody knows when the answer will come, so this is the end if it came now.
+		end = now
+	}
 	for i, gate := p.Gate, (Gate{}); !gate.Last; i++ {
 		if gate = policy.Gate(i, p.Total); p.Reversed {
 			gate = Gate{Quota: noQuota, Last: true}
@@ -43,7 +47,7 @@ func (p *Progress) ExpectedEnd(policy Policy, work Work, timing fleet.Timing, us
 			}
 		}
 		if end = end.Add(gate.Pause); i == p.Gate && !p.PausedUntil.IsZero() {
-			end = p.PausedUntil
+			end = fleet.Later(p.PausedUntil, now)
 		}
 	}
 	return fleet.Later(now, end), rounds

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/fleet/advice"
 	"github.com/macwarden/macwarden/internal/fleet/operation"
 )
 
@@ -15,6 +16,20 @@ type Progress struct {
 	// Gate counts the gates that have been passed, and PausedUntil is when the pause at the next one ends.
 	Gate        int       `json:"gate,omitempty"`
 	PausedUntil time.Time `json:"pausedUntil,omitzero"`
+	// DoneAtLastGate counts the instances that had been changed when that was passed.
+	DoneAtLastGate int `json:"doneAtLastGate,omitempty"`
+	// Held is since when it has waited for approval, and Approved counts the gates up to the last that was approved.
+	Held     time.Time `json:"held,omitzero"`
+	Approved int       `json:"approved,omitempty"`
+	// Announced counts the gates up to the last at which people were told that it waits.
+	Announced int `json:"announced,omitempty"`
+	// Skipped are the instances that are left as they were, because their drains failed.
+	Skipped []fleet.InstanceID `json:"skipped,omitempty"`
+	// Loading holds until when the roots of changed instances may go on loading at the InitRate, and ImageGiB their size.
+	Loading  []time.Time `json:"loading,omitempty"`
+	ImageGiB int32       `json:"imageGiB,omitempty"`
+	// Reverts is the rollout that a rollback undoes.
+	Reverts fleet.OperationID `json:"reverts,omitempty"`
 	// Progressed is when anything last moved; the timeout runs from there.
 	Progressed time.Time `json:"progressed,omitzero"`
 	// Cause is why the rollout stopped. Reversed is set once it is being undone, and Failure is why that stopped too.
@@ -67,7 +82,7 @@ func (p *Progress) Stopping(op *operation.Header, policy Policy) bool {
 func (p *Progress) TimeOut(op *operation.Header, policy Policy, reason *fleet.Error, workLeft bool, now time.Time) (over bool) {
 	switch {
 	case p.Stopping(op, policy):
-	case reason.Code == fleet.HostFailed && p.Cause == nil:
+	case (reason.Code == fleet.HostFailed || reason.Code == fleet.DrainFailed) && p.Cause == nil:
 		// That says nothing against the target, and a rollback would find no more room.
 		op.WindDown = reason
 	default:
@@ -76,4 +91,35 @@ func (p *Progress) TimeOut(op *operation.Header, policy Policy, reason *fleet.Er
 		return !workLeft
 	}
 	return true
+}
+
+// Skip leaves an instance whose job has failed as it was, if that is for its drain and the policy has room for one more.
+func (p *Progress) Skip(op *operation.Header, policy Policy, id fleet.InstanceID, reason *fleet.Error, now time.Time) (skipped bool) {
+	if reason.Code != fleet.DrainFailed || len(p.Skipped) >= policy.Tolerate {
+		return false
+	}
+	p.Skipped = append(p.Skipped, id)
+	op.Warn(now, "%s is left as it was, because its drain failed. %s", id, reason.Message)
+	return true
+}
+
+// NoRoomAfterSkips is why a rollout ends when instances that it has skipped, and could not undrain, keep it at its floor.
+func NoRoomAfterSkips(drained []fleet.InstanceID, floor int) *fleet.Error {
+	return fleet.Errorf(fleet.DrainFailed, "After a failed drain, %s cannot be counted as in service, and the floor of %d has no room for the next.", fleet.List(drained), floor).
+		Try("Name a document that undoes a drain in the tag %s, or lower %s.", fleet.TagUndrain, advice.MinHealthy)
+}
+
+// Summary is the part of an operation's summary that every rollout has.
+func (p *Progress) Summary(op *operation.Header, policy Policy, remaining int) *operation.RefreshSummary {
+	s := &operation.RefreshSummary{Total: p.Total, Remaining: remaining, Skipped: p.Skipped}
+	if !op.Running() {
+		return s
+	}
+	if s.Stage = string(p.Stage(policy)); p.Reversed {
+		s.Stage = string(operation.PhaseRollBack)
+	}
+	if p.IsHeld() && !p.isApproved() && p.Cause == nil && op.WindDown == nil {
+		s.Approval = &operation.Approval{Gate: p.Gate + 1, Since: p.Held.Truncate(time.Second)}
+	}
+	return s
 }

@@ -22,7 +22,7 @@ func TestARolloutGoesThroughItsGatesInOrder(t *testing.T) {
 		"no gates":                 {rollout.Policy{}, "Roll:10"},
 		"a bake":                   {rollout.Policy{BakeTime: hour}, "Roll:10 Bake"},
 		"a canary":                 {rollout.Policy{Canary: 2, BakeTime: hour}, "Canary:2 Bake Roll:10 Bake"},
-		"a canary of all":          {rollout.Policy{Canary: 10}, "Roll:10"},
+		"a canary of all":          {rollout.Policy{Canary: 10}, "Canary:10 Roll:10"},
 		"checkpoints, rounded up":  {rollout.Policy{Checkpoints: []int{25, 100}, CheckpointDelay: hour}, "Roll:3 Checkpoint Roll:10"},
 		"a last checkpoint of 50%": {rollout.Policy{Canary: 1, Checkpoints: []int{50}, CheckpointDelay: hour}, "Canary:1 Roll:5"},
 	} {

@@ -6,6 +6,7 @@ package account
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"reflect"
@@ -38,8 +39,10 @@ type Account struct {
 	// building is true while the scenario's first state is being set up.
 	building bool
 	// copied is true if that state is a real account's.
-	copied      bool
-	transitions int
+	copied bool
+	// transitions has when each that is under way will end, and lastChange when one last began or ended.
+	transitions map[*transition]time.Time
+	lastChange  time.Time
 	scrubs      int
 	serials     map[string]uint64
 
@@ -74,6 +77,7 @@ type Account struct {
 func New(s *scenario.Scenario, from *Copy, scheduler *vtime.Scheduler, random *rand.Rand, server *wire.Server) (*Account, error) {
 	a := &Account{
 		scenario: s, assume: s.Assume, time: scheduler, random: random, region: s.Region(), start: scheduler.Now(), copied: from != nil,
+		transitions:   map[*transition]time.Time{},
 		serials:       map[string]uint64{},
 		instanceTypes: knownTypes(s),
 		resources:     map[string]*resource{},
@@ -113,7 +117,7 @@ type transition struct {
 // after completes a change once d has passed. Until then the account is not Settled.
 func (a *Account) after(d time.Duration, complete func()) *transition {
 	t := &transition{account: a}
-	a.transitions++
+	a.transitions[t], a.lastChange = a.time.Now().Add(d), a.time.Now()
 	t.timer = a.time.After(d, func() {
 		t.cancel()
 		complete()
@@ -125,13 +129,23 @@ func (t *transition) cancel() {
 	if t != nil && t.timer != nil {
 		t.timer.Stop()
 		t.timer = nil
-		t.account.transitions--
+		delete(t.account.transitions, t)
+		t.account.lastChange = t.account.time.Now()
 	}
 }
 
 // Settled reports whether nothing in the account is between states.
 func (a *Account) Settled() bool {
-	return a.transitions == 0 && !slices.ContainsFunc(a.groups, a.retryWillLaunch)
+	return len(a.transitions) == 0 && !slices.ContainsFunc(a.groups, a.retryWillLaunch)
+}
+
+// Quiet is the time from the account's last change to its next, if nobody calls it.
+// until is zero if that is not known: nothing is under way, or a group wants to launch.
+func (a *Account) Quiet() (since, until time.Time) {
+	if len(a.transitions) == 0 || slices.ContainsFunc(a.groups, func(g *group) bool { return g.retry != nil }) {
+		return a.lastChange, time.Time{}
+	}
+	return a.lastChange, slices.MinFunc(slices.Collect(maps.Values(a.transitions)), time.Time.Compare)
 }
 
 // upTo picks a delay that is at most limit.

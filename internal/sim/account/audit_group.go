@@ -33,6 +33,9 @@ type ownership struct {
 	// nextMinHealthy was asked for while the operation askedDuring held the group.
 	nextMinHealthy int
 	askedDuring    string
+	// nextCanary was asked for of the next operation, and trial is that of the last.
+	nextCanary *Canary
+	trial      trial
 	// surprised is when the group last changed in a way that macwarden did not cause.
 	surprised time.Time
 }

@@ -123,6 +123,7 @@ func (a *Account) admit(g *group, i *instance, from source) *member {
 	if from.launchConfiguration == "" {
 		i.tags["aws:ec2launchtemplate:id"], i.tags["aws:ec2launchtemplate:version"] = from.template.id, m.source.version
 	}
+	a.auditCanary(m, i.image, true)
 	return m
 }
 

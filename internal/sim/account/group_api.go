@@ -65,6 +65,7 @@ func (a *Account) updateAutoScalingGroup(call *wire.Call, in *autoscaling.Update
 	if in.DesiredCapacity != nil && actorOf(call) == product {
 		g.owner.noteOverwrite(a.time.Now())
 	}
+	g.owner.trial.noteUpdate(in.LaunchTemplate != nil || in.MixedInstancesPolicy != nil, actorOf(call), a.time.Now())
 	g.willChange()
 	g.source, g.protectsNew = next, valueOr(in.NewInstancesProtectedFromScaleIn, g.protectsNew)
 	if in.NewInstancesProtectedFromScaleIn != nil && actorOf(call) == outsider {
@@ -151,6 +152,7 @@ func (a *Account) retagGroups(call *wire.Call, list []astypes.Tag, apply func(*g
 		g := a.groupByName[*tag.ResourceId]
 		g.willChange()
 		apply(g, tag)
+		g.noteHolder()
 	}
 	return nil
 }

@@ -134,7 +134,9 @@ func (a *Account) enterService(i *instance) {
 		i.inService = true
 		a.totals.inService++
 	}
-	i.needsDrain, i.drain = true, nil
+	if i.needsDrain, i.drain = true, nil; i.member != nil {
+		i.member.group.owner.trial.noteInService(i, a.time.Now())
+	}
 	a.recordInstance(i, Serving)
 }
 

@@ -33,14 +33,18 @@ func (a *Account) Act(action scenario.Action, target, value string) error {
 		}
 		takes, _ := duration.Parse(value) // The scenario has checked it.
 		return a.modifyMac(i, takes)
-	case scenario.FailHost, scenario.DegradeHost:
+	case scenario.FailHost, scenario.DegradeHost, scenario.SetFirmware:
 		h, err := a.hostFor(target)
 		if err != nil {
 			return err
 		}
-		if action == scenario.DegradeHost {
+		switch action {
+		case scenario.DegradeHost:
 			a.degrade(h)
-		} else {
+		case scenario.SetFirmware:
+			h.willChange()
+			h.firmware = strings.Fields(value)
+		default:
 			a.fail(h, cmp.Or(types.AllocationState(value), types.AllocationStatePermanentFailure))
 		}
 	case scenario.Launch:
@@ -55,6 +59,16 @@ func (a *Account) Act(action scenario.Action, target, value string) error {
 	case scenario.Tag:
 		key, tagValue, _ := strings.Cut(value, "=")
 		a.retagAnything(target, tags{key: tagValue}, nil)
+	case scenario.TagMember:
+		i, err := a.instanceFor(target)
+		if err != nil {
+			return err
+		}
+		return a.Act(scenario.Tag, i.id, value)
+	case scenario.DeregisterImage:
+		m := a.images[target]
+		m.willChange()
+		m.gone, m.given.State = true, "deregistered"
 	case scenario.Untag:
 		a.retagAnything(target, nil, []string{value})
 	case scenario.SetParameter:

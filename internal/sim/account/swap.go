@@ -73,7 +73,9 @@ func (a *Account) createReplaceRootVolumeTask(call *wire.Call, in *ec2.CreateRep
 			}
 			a.initializations = append(a.initializations, loading...)
 		}
-		s.by = actorOf(call)
+		if s.by = actorOf(call); s.instance.member != nil && s.image != nil && s.by == product {
+			a.auditCanary(s.instance.member, s.image, false)
+		}
 		a.startSwap(s, initial)
 		ids = []string{s.id}
 		a.remember(call.Action, in.ClientToken, in, ids...)

@@ -20,10 +20,26 @@ import (
 type Subject struct {
 	// Instance or Group is what is to be changed. A group's member stands for its group.
 	Instance, Group string
+	// Tags pick the standalone Macs that are to be changed, in place of either.
+	Tags map[string]string
 	// Image, Type and TemplateVersion are what it is to be changed to, if anything.
 	Image, Type, TemplateVersion string
 	// Shown are the instances whose state and checks are wanted, when nothing is to be changed.
 	Shown []string
+}
+
+// changes reports whether anything is to be changed.
+func (s Subject) changes() bool { return s.Instance != "" || s.Group != "" || len(s.Tags) > 0 }
+
+// picks reports whether an instance is one of the standalone Macs with the tags.
+func (s Subject) picks(instance types.Instance) bool {
+	for key, value := range s.Tags {
+		if !slices.ContainsFunc(instance.Tags, func(tag types.Tag) bool { return aws.ToString(tag.Key) == key && aws.ToString(tag.Value) == value }) {
+			return false
+		}
+	}
+	running := instance.State != nil && instance.State.Name == types.InstanceStateNameRunning
+	return len(s.Tags) > 0 && running && Tag(instance.Tags, groupTag) == "" && strings.HasPrefix(string(instance.InstanceType), "mac")
 }
 
 // A Snapshot is every host, and what else its subject depends on.

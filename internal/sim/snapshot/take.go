@@ -54,7 +54,7 @@ func take(ctx context.Context, from source, subject Subject) (*Snapshot, error) 
 	t := &taker{Subject: subject, from: from}
 	t.Parameters = map[string]string{}
 	reads := []func(context.Context) error{t.readHosts, t.readGroup, t.readInstances}
-	if subject.Instance != "" || subject.Group != "" {
+	if subject.changes() {
 		reads = append(reads, t.readTemplates, t.readImages, t.readPlaces, t.readDisks)
 	}
 	for _, read := range reads {
@@ -107,19 +107,24 @@ func (t *taker) readInstances(ctx context.Context) error {
 			occupants = append(occupants, aws.ToString(instance.InstanceId))
 		}
 	}
-	all, err := t.from.instances(ctx, slices.Concat(ids, t.Shown), occupants)
+	required := slices.Concat(ids, t.Shown)
+	if len(t.Tags) > 0 {
+		// Every running Mac is on a host, and any of them may have the tags.
+		required = occupants
+	}
+	all, err := t.from.instances(ctx, required, occupants)
 	if err != nil {
 		return err
 	}
 	changed, shown := setOf(ids), setOf(slices.Concat(occupants, t.Shown))
 	for _, instance := range all {
-		if id := aws.ToString(instance.InstanceId); changed[id] {
+		if id := aws.ToString(instance.InstanceId); changed[id] || t.picks(instance) {
 			t.Instances, roots = append(t.Instances, instance), append(roots, RootVolume(instance))
 		} else if shown[id] {
 			t.Bystanders = append(t.Bystanders, instance)
 		}
 	}
-	if t.Instance+t.Subject.Group != "" || len(t.Shown) > 0 {
+	if t.changes() || len(t.Shown) > 0 {
 		if t.Statuses, err = t.from.statuses(ctx, len(t.Shown) > 0); err != nil {
 			return err
 		}

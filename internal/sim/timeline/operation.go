@@ -8,6 +8,7 @@ import (
 	"github.com/macwarden/macwarden/internal/fleet/operation"
 	"github.com/macwarden/macwarden/internal/fleet/relaunch"
 	"github.com/macwarden/macwarden/internal/fleet/rollout/asg"
+	"github.com/macwarden/macwarden/internal/fleet/rollout/standalone"
 )
 
 // ofPhase leaves out a launch and a start, which may be refused; the wait for health follows them at once.
@@ -38,6 +39,10 @@ func OfOperation(record operation.Operation, now time.Time) Chart {
 	} else if refresh, ok := record.(*asg.Operation); ok && refresh.Refresh.Planned {
 		r := refresh.Refresh
 		instanceType, t.Floor, t.Capacity[0].InService = r.Target.Type, r.Request.Floor(r.Overrides.Owner.Desired), r.Overrides.Owner.Desired
+	}
+	if macs, ok := record.(*standalone.Operation); ok {
+		r := macs.Standalone
+		instanceType, t.Floor, t.Capacity[0].InService = cmp.Or(r.Request.Type, "mac2.metal"), r.Floor(), len(r.Macs)
 	}
 	t.usual = fleet.UsualDurations(instanceType)
 	for _, entry := range op.Log {

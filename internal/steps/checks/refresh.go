@@ -33,6 +33,9 @@ func (c *Checker) Refresh(ctx context.Context, op *asg.Operation) (*asg.Refresh,
 	if request.Restore {
 		return c.planRestore(ctx, op, group)
 	}
+	if request.Rollback {
+		return c.planRollback(ctx, op, group)
+	}
 	target, err := c.Setup(ctx, request, op.Refresh.Takeover.Applied(group))
 	if err != nil {
 		return nil, err
@@ -44,6 +47,10 @@ func (c *Checker) Refresh(ctx context.Context, op *asg.Operation) (*asg.Refresh,
 	if survey.Images[target.Image] == nil {
 		return nil, c.noSuchImage(target.Image)
 	}
+	return c.planRefresh(ctx, op, target, survey)
+}
+
+func (c *Checker) planRefresh(ctx context.Context, op *asg.Operation, target fleet.Setup, survey asg.Survey) (*asg.Refresh, error) {
 	refresh, problem := asg.Plan(op, target, survey, c.Clock.Now())
 	if problem == nil && !refresh.Idle() {
 		if err := c.Allow.Template(ctx, target.Source.Template); err != nil {
@@ -63,13 +70,13 @@ func (c *Checker) Refresh(ctx context.Context, op *asg.Operation) (*asg.Refresh,
 		}
 		refresh.InstanceStore = refresh.InstanceStore || stores[kind]
 	}
-	return refresh, c.checkNamed(ctx, op, survey)
+	return refresh, c.checkNamed(ctx, op, refresh, survey)
 }
 
 // checkNamed honours the termination protection of members that a person has
 // named. For a whole group it counts no more than it does with Auto Scaling.
-func (c *Checker) checkNamed(ctx context.Context, op *asg.Operation, survey asg.Survey) error {
-	if op.Trigger != "" {
+func (c *Checker) checkNamed(ctx context.Context, op *asg.Operation, refresh *asg.Refresh, survey asg.Survey) error {
+	if op.Trigger != "" || refresh.Idle() {
 		return nil
 	}
 	for _, id := range op.Refresh.Request.Instances {
@@ -99,8 +106,12 @@ func (c *Checker) checkRivals(ctx context.Context, op *asg.Operation) error {
 		return fleet.Errorf(fleet.Busy, "The group %q is busy with the native instance refresh %s. Cancel that with: aws autoscaling cancel-instance-refresh --auto-scaling-group-name %s",
 			request.Group, native.ID, fleet.ShellWord(request.Group))
 	}
-	firing, err := c.Cloud.Alarms(ctx, request.Alarms)
-	for _, name := range request.Alarms {
+	return c.checkAlarms(ctx, request.Alarms)
+}
+
+func (c *Checker) checkAlarms(ctx context.Context, names []string) error {
+	firing, err := c.Cloud.Alarms(ctx, names)
+	for _, name := range names {
 		switch fires, exists := firing[name]; {
 		case err != nil:
 		case !exists:
@@ -132,10 +143,10 @@ func (c *Checker) Setup(ctx context.Context, request asg.Request, group fleet.Gr
 
 func (c *Checker) allowRefresh(refresh *asg.Refresh, survey asg.Survey) *fleet.Error {
 	target := refresh.Target
-	problem := cmp.Or(c.Allow.Image(survey.Images[target.Image]), c.Allow.Documents(fleet.DocumentsOf(survey.Group.Tags)),
+	problem := cmp.Or(fleet.DocumentsOf(survey.Group.Tags).Check(), c.Allow.Image(survey.Images[target.Image]), c.Allow.Documents(fleet.DocumentsOf(survey.Group.Tags)),
 		c.Allow.ResourceGroup(target.Source.Placement.ResourceGroup, refresh.MovesHosts()))
 	for _, id := range slices.Sorted(maps.Keys(refresh.Todo)) {
-		problem = cmp.Or(problem, c.Allow.Documents(refresh.Todo[id].Documents))
+		problem = cmp.Or(problem, refresh.Todo[id].Documents.Check(), c.Allow.Documents(refresh.Todo[id].Documents))
 		if c.Allow.ManagedOnly() && problem == nil && !survey.Instances[id].Tags.Managed() {
 			return fleet.Errorf(fleet.NotManaged, "%s, a member of %q, lacks the tag %s=true, so the deployed stack may not change it. Tag the members, and let the group's tag propagate at launch.", id, survey.Group.Name, fleet.TagManaged)
 		}

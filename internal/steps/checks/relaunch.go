@@ -14,20 +14,33 @@ import (
 // Relaunch runs every check of a relaunch, start or park, and changes nothing.
 // With dryRun it also asks EC2 whether the present caller may make the calls.
 func (c *Checker) Relaunch(ctx context.Context, op *relaunch.Operation, dryRun bool) (*job.Job, error) {
-	survey, err := c.survey(ctx, op)
-	if err != nil {
+	var survey relaunch.Survey
+	var err error
+	if survey.Spec, err = c.spec(ctx, op); err != nil {
+		return nil, err
+	}
+	if op.Relaunch.Request.Rollback {
+		if survey.Earlier, err = c.earlier(ctx, op, survey.Spec.Instance); err != nil {
+			return nil, err
+		}
+		op = survey.Earlier.Asking(op)
+	}
+	if survey, err = c.survey(ctx, op, survey); err != nil {
 		return nil, err
 	}
 	job, problem := relaunch.Plan(op, survey, c.Clock.Now())
 	if problem != nil {
 		return nil, problem
 	}
-	if job.Strategy != fleet.Move && job.Strategy != "" {
+	if job.Done() {
+		return job, nil
+	}
+	if job.Strategy != fleet.Move && job.Strategy != "" && survey.Image != nil {
 		if problem := c.Allow.Image(survey.Image); problem != nil {
 			return nil, problem
 		}
 	}
-	if problem := cmp.Or(c.Allow.Documents(job.Documents), c.Allow.ResourceGroup(job.Old.Placement.ResourceGroup, job.MovesHosts())); problem != nil {
+	if problem := cmp.Or(job.Documents.Check(), c.Allow.Documents(job.Documents), c.Allow.ResourceGroup(job.Old.Placement.ResourceGroup, job.MovesHosts())); problem != nil {
 		return nil, problem
 	}
 	if !dryRun {
@@ -69,12 +82,9 @@ func (c *Checker) spec(ctx context.Context, op *relaunch.Operation) (fleet.Spec,
 	return c.Cloud.Spec(ctx, instance)
 }
 
-func (c *Checker) survey(ctx context.Context, op *relaunch.Operation) (survey relaunch.Survey, err error) {
-	request := op.Relaunch.Request
-	if survey.Spec, err = c.spec(ctx, op); err != nil {
-		return survey, err
-	}
-	spec := survey.Spec
+// survey reads the rest of a survey that has its specification.
+func (c *Checker) survey(ctx context.Context, op *relaunch.Operation, survey relaunch.Survey) (_ relaunch.Survey, err error) {
+	request, spec := op.Relaunch.Request, survey.Spec
 	survey.ManagedOnly, survey.LastHost = c.Allow.ManagedOnly(), op.Relaunch.LastHost
 	survey.Type = fleet.TypeInfo{Name: cmp.Or(request.Type, spec.Type), Architectures: []string{spec.Architecture}, Zones: []string{spec.Placement.Zone}}
 	if survey.Type.Name != spec.Type || request.MaxNewHosts > 0 {
@@ -115,6 +125,12 @@ func (c *Checker) surveyImages(ctx context.Context, request relaunch.Request, su
 		return err
 	}
 	survey.Image = survey.OldImage
+	if earlier := survey.Earlier; earlier != nil && earlier.NewRoot {
+		// Its launch state may be that of any earlier image.
+		survey.Swapped = true
+		survey.Image, err = c.Cloud.Image(ctx, earlier.Image)
+		return err
+	}
 	if request.Image != "" {
 		id, err := c.resolveImage(ctx, request.Image)
 		if err != nil {

@@ -82,6 +82,15 @@ func (c *Checker) Group(ctx context.Context, name string) (fleet.Group, error) {
 	return group, c.dropSpentTag(ctx, group.Tags)
 }
 
+// GroupOf is Group for an operation that is running, whose own tag needs no looking up.
+func (c *Checker) GroupOf(ctx context.Context, op *asg.Operation) (fleet.Group, error) {
+	group, err := c.Cloud.Group(ctx, op.Target)
+	if err != nil || group.Tags.Operation() == op.ID {
+		return group, err
+	}
+	return group, c.dropSpentTag(ctx, group.Tags)
+}
+
 // Unconfined is the same checker without the stack's allow list, for asking what would happen once that is in order.
 func (c *Checker) Unconfined() *Checker {
 	unconfined := *c

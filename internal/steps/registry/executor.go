@@ -27,7 +27,7 @@ type Processes struct{ store.Leases }
 
 // Alive implements Executor.
 func (p Processes) Alive(_ context.Context, op *operation.Header) (bool, error) {
-	return p.Held(string(op.ID))
+	return p.Held(string(op.Lease()))
 }
 
 // StillAlive implements Executor. The operating system knows at once.
@@ -61,7 +61,7 @@ func (s *Shared) Take(op *operation.Header) { op.Embedded = s.Embedded }
 func (s *Shared) Alive(ctx context.Context, op *operation.Header) (bool, error) {
 	switch {
 	case op.Embedded:
-		lease, err := s.Store.Leases.Get(ctx, string(op.ID))
+		lease, err := s.Store.Leases.Get(ctx, string(op.Lease()))
 		return lease.Value.Until.After(s.Clock.Now()), err
 	case s.Stack == nil:
 		// A stack that we cannot see has it, and looks after it.
@@ -77,7 +77,7 @@ func (s *Shared) StillAlive(ctx context.Context, op *operation.Header) (bool, er
 	if !op.Embedded {
 		return s.Alive(ctx, op)
 	}
-	first, err := s.Store.Leases.Get(ctx, string(op.ID))
+	first, err := s.Store.Leases.Get(ctx, string(op.Lease()))
 	left := first.Value.Until.Sub(s.Clock.Now())
 	if err == nil && left > 0 && s.Say != nil {
 		s.Say(fmt.Sprintf("Waiting up to %s to see whether another process is still running operation %s.", fleet.Span(left), op.ID))
@@ -87,7 +87,7 @@ func (s *Shared) StillAlive(ctx context.Context, op *operation.Header) (bool, er
 			return true, nil
 		}
 		if err = s.Clock.Sleep(ctx, 5*time.Second); err == nil {
-			lease, err = s.Store.Leases.Get(ctx, string(op.ID))
+			lease, err = s.Store.Leases.Get(ctx, string(op.Lease()))
 		}
 	}
 	if err != nil {

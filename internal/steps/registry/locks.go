@@ -71,5 +71,10 @@ func (r *Registry) Unlock(ctx context.Context, op operation.Operation) error {
 	if err := r.Store.Cancellations.Remove(ctx, string(op.Head().ID)); err != nil {
 		return err
 	}
+	if op.Head().Kind.Machine() == operation.MachineRefresh {
+		if err := r.Store.Approvals.Remove(ctx, string(op.Head().ID)); err != nil {
+			return err
+		}
+	}
 	return r.Store.Locks.Delete(ctx, lock)
 }

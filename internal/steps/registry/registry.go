@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"time"
 
 	"github.com/macwarden/macwarden/internal/clock"
 	"github.com/macwarden/macwarden/internal/cloud"
@@ -27,12 +26,17 @@ type Registry struct {
 	Random   io.Reader
 	Watcher  *watch.Watcher
 	Executor Executor
+	// LatestEntryOnly drops the rest of each log, for a rehearsal, whose log nobody reads.
+	LatestEntryOnly bool
 	// Announce is told when an operation has begun or ended.
 	Announce func(context.Context, operation.Operation) error
 }
 
 // Save stores a record.
 func (r *Registry) Save(ctx context.Context, op operation.Operation) error {
+	if head := op.Head(); r.LatestEntryOnly {
+		head.Log = head.Log[max(0, len(head.Log)-1):]
+	}
 	return r.Store.Save(ctx, op, r.Clock.Now())
 }
 
@@ -113,6 +117,7 @@ func (r *Registry) Readmit(ctx context.Context, op operation.Operation, adjust f
 	}
 	op.Resume(r.Clock.Now())
 	head.NewRun(r.Clock.Now())
+	head.Inline = false
 	r.Executor.Take(head)
 	adjust()
 	if err := r.Save(ctx, op); err != nil {
@@ -136,10 +141,4 @@ func endedAs(op *operation.Header) string {
 		return "been cancelled"
 	}
 	return string(op.Status)
-}
-
-// Cancel asks an operation to wind down. Its own execution does the rest.
-func (r *Registry) Cancel(ctx context.Context, op *operation.Header) error {
-	now := r.Clock.Now()
-	return r.Store.Cancellations.Set(ctx, string(op.ID), now, now.Add(30*24*time.Hour))
 }

@@ -21,7 +21,11 @@ func (w *Watcher) WakeWaiters(ctx context.Context, due func(fleet.Waiter) bool, 
 		return err
 	}
 	for _, waiter := range waiters {
-		if !due(waiter.Value) && !cancelled[waiter.Key].Exists() {
+		answered, err := w.isAnswered(ctx, waiter.Value)
+		if err != nil {
+			return err
+		}
+		if !due(waiter.Value) && !cancelled[waiter.Key].Exists() && !answered {
 			continue
 		}
 		if err := wake(ctx, waiter.Value.Token); err != nil {
@@ -32,4 +36,17 @@ func (w *Watcher) WakeWaiters(ctx context.Context, due func(fleet.Waiter) bool, 
 		}
 	}
 	return nil
+}
+
+// isAnswered reports whether a rollout that waits for approval has it, or has an alarm that is firing.
+func (w *Watcher) isAnswered(ctx context.Context, waiter fleet.Waiter) (bool, error) {
+	if waiter.Gate == 0 {
+		return false, nil
+	}
+	approval, err := w.Store.Approvals.Get(ctx, string(waiter.Operation))
+	if err != nil || approval.Value.Gate >= waiter.Gate {
+		return err == nil, err
+	}
+	firing, err := w.Cloud.Firing(ctx, waiter.Alarms)
+	return len(firing) > 0, err
 }

@@ -9,7 +9,7 @@ documents: [{name: drain, takes: 20m}]
 groups:
   - {name: ci, image: ami-0aaaaaaaaaaaaaaa1, size: 4, spareHosts: 3, zones: [us-east-1a, us-east-1b, us-east-1c], tags: {"macwarden:drain": drain}}
 steps:
-  - {at: 0m, run: "refresh ci --image ami-0bbbbbbbbbbbbbbb2 --max-healthy 120 --canary 1"}
+  - {at: 0m, run: "refresh ci --image ami-0bbbbbbbbbbbbbbb2 --max-healthy 120 --checkpoints 25,100"}
   - {at: 135s, outside: kill}
   - {at: 135s, outside: lose-state}
   - {at: 55m, run: "restore ci", exit: 0}

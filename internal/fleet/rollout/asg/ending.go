@@ -139,6 +139,8 @@ func (r *Refresh) nextStep(op *Operation) advice.Text {
 	imageFailed := r.Cause != nil && (r.Cause.Code == fleet.Unhealthy || r.Cause.Code == fleet.IncompatibleImage)
 	switch rollsBack := r.Reversed && !r.Request.NoRollback; {
 	case r.Request.Restore:
+	case !rollsBack && r.Contained && len(r.Changed) > 0:
+		return advice.New("To change the canary back too: %s", advice.On(advice.RollBack, r.Request.Group))
 	case rollsBack && len(end.Types) > 0 && !slices.Contains(end.Types, r.Back.Type):
 		return advice.New("Its mixed instances policy launches %s, and that is not macwarden's to change. To return to %s, change the policy back and run: %s", fleet.List(end.Types), r.Back.Type, refresh)
 	case imageFailed && !rollsBack && end.Image == r.Target.Image:

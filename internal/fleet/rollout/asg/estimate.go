@@ -16,7 +16,7 @@ func (r *Refresh) Forecast(timing fleet.Timing, seen fleet.Measurements, now tim
 		end, rounds = r.expectedEnd(timing, d, now)
 		return end.Sub(now)
 	})
-	if r.Preview.Drains {
+	if r.Preview.Undrained < r.Total {
 		f.Drains = rounds
 	}
 	if r.Preview.Deregisters {
@@ -27,14 +27,18 @@ func (r *Refresh) Forecast(timing fleet.Timing, seen fleet.Measurements, now tim
 
 // A Preview is what the checks found that only the question before a refresh needs.
 type Preview struct {
-	Drains, Deregisters bool
+	// Undrained counts the outdated members that have no drain document.
+	Undrained   int
+	Deregisters bool
 }
 
 // NotePreview fills in the preview of a refresh that has just been planned.
 func (r *Refresh) NotePreview(survey Survey) {
 	r.Preview.Deregisters = len(survey.Group.TargetGroups) > 0
 	for id := range r.Todo {
-		r.Preview.Drains = r.Preview.Drains || fleet.DocumentsOf(survey.Group.Tags, survey.Instances[id].Tags).Drain != ""
+		if fleet.DocumentsOf(survey.Group.Tags, survey.Instances[id].Tags).Drain == "" {
+			r.Preview.Undrained++
+		}
 	}
 }
 

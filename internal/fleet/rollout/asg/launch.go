@@ -35,18 +35,24 @@ func (r *reconciler) launch(l *layout) int {
 	case ending:
 		wanted = 0
 	}
-	if r.Request.LaunchesExtra(l.desired) && r.op.Halt() == nil {
+	if r.launchesExtra() && r.op.Halt() == nil {
 		// Extra members cover for those that change.
-		room := l.counted + wanted - l.floor - len(r.Tasks) + r.arriving()
+		room := l.counted + wanted - l.floor - len(r.Tasks) + r.arriving() - len(r.skippedAndDrained())
 		cover := len(l.swaps) - room
 		if wanted+coming == 0 && room <= 0 && len(r.Tasks) == 0 {
 			cover = max(cover, len(l.replacements))
 		}
 		wanted = min(free, wanted+max(0, cover))
 	}
-	wanted = max(0, min(wanted, ceiling-l.counted))
+	wanted = max(0, min(wanted, ceiling-l.counted, l.roomToLoad))
 	if r.AimFails() {
 		wanted = 0
+	}
+	if r.aimLaunches(l, wanted) {
+		return 0
+	}
+	if r.LaunchingCanary {
+		wanted = min(wanted, l.canaries)
 	}
 	for _, z := range l.zones {
 		ready = append(ready, z.Ready...)
@@ -108,6 +114,7 @@ func (r *reconciler) replaceFailedHosts(l *layout) bool {
 		return false
 	}
 	supply.Restocked, supply.Wanted, supply.Lasting = supply.Restocked+1, len(supply.Bought)+1, supply.Lasting+1
+	supply.Later = min(supply.Later, r.Request.MaxNewHosts-supply.Wanted)
 	r.Overrides.MovesMembers, r.op.Phase = true, operation.PhaseAllocate
 	return true
 }

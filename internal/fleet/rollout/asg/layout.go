@@ -14,6 +14,12 @@ import (
 type layout struct {
 	desired, floor, ceiling int
 	gate                    rollout.Gate
+	// canaries is how many may yet be launched with the target, while that is contained.
+	canaries int
+	// roomToLoad is how many more may be given a root at the InitRate.
+	roomToLoad int
+	// freesHost is set if one of the replacements is on a host that its successor could use.
+	freesHost bool
 	// counted are the members that are capacity, and serving those of them in service.
 	counted, serving int
 	// swaps, replacements and surplus are the members that may be begun, in order.
@@ -52,17 +58,20 @@ func (r *reconciler) layOut() *layout {
 	desired := r.Overrides.Owner.Desired
 	l := &layout{desired: desired, floor: r.Request.Floor(desired), ceiling: r.Request.Ceiling(desired), zones: zones.Map{}}
 	zone := func(name string) *zones.Zone { return l.zones.At(r.zoneOf(name)) }
-	r.layOutPlaces(zone)
-	onUsableHost, scarce := r.onUsableHost(r.seen.Hosts), r.seen.Hosts != nil && l.zones.Total() < desired
-
-	l.gate = r.NextGate(&r.op.Header, r.Request.Policy)
-	allowed := l.gate.Quota - (r.Total - len(r.Todo))
-	for id := range r.Tasks {
-		if _, outdated := r.Todo[id]; outdated {
-			allowed--
+	l.gate, l.roomToLoad = r.NextGate(&r.op.Header, r.Request.Policy), r.RoomToLoad(r.Request.Policy, r.changing(), r.now)
+	// allowed is how many may be begun. Those of them that are reserved will be launched anyway.
+	allowed, reserved, contained := r.allowed(l.gate), 0, r.Contained && !r.Reversed
+	if contained {
+		allowed, r.Hosts.Type = r.canariesLeft(l.gate), r.Target.Type
+		if l.canaries = allowed; allowed == 0 {
+			r.Hosts.Type = r.Back.Type
 		}
 	}
-	for _, member := range r.seen.Group.Members {
+	if r.layOutPlaces(zone); contained {
+		reserved = r.vacancies(l)
+	}
+	onUsableHost, scarce := r.onUsableHost(r.seen.Hosts), r.seen.Hosts != nil && l.zones.Total() < desired
+	for _, member := range r.inTurn() {
 		task := r.Tasks[member.ID]
 		outdated, isOutdated := r.Todo[member.ID]
 		if !member.Present() || task != nil && task.Termination != nil {
@@ -87,9 +96,11 @@ func (r *reconciler) layOut() *layout {
 			r.op.Warn(r.now, "%s has died with its host, and no other is free. The group will replace it once it has one.", member.ID)
 		case allowed <= 0 && (!outdated.Urgent || r.serves(member) || r.Failure != nil):
 		case outdated.Swap != nil && !member.Standby():
-			l.swaps, allowed = append(l.swaps, member.ID), allowed-1
+			l.swaps, allowed, l.canaries = append(l.swaps, member.ID), allowed-1, l.canaries-1
+		case allowed <= reserved && !outdated.Urgent:
 		default:
 			l.replacements, allowed, stays = append(l.replacements, member.ID), allowed-1, false
+			l.freesHost = l.freesHost || onUsableHost[member.ID]
 		}
 		if member.Counts() {
 			l.counted, z.Load = l.counted+1, z.Load+1
@@ -114,6 +125,43 @@ func (r *reconciler) layOut() *layout {
 		r.findSurplus(l)
 	}
 	return l
+}
+
+// allowed is how many more members may be begun before a gate.
+func (r *reconciler) allowed(gate rollout.Gate) int {
+	allowed := gate.Quota - (r.Total - len(r.Todo))
+	for id := range r.Tasks {
+		if _, outdated := r.Todo[id]; outdated {
+			allowed--
+		}
+	}
+	return allowed
+}
+
+// changing counts the members that are getting a new root.
+func (r *reconciler) changing() (n int) {
+	for _, task := range r.Tasks {
+		if task.Purpose != Retiring && task.Ended.IsZero() && !task.Outdated {
+			n++
+		}
+	}
+	return n
+}
+
+// inTurn puts the members that can be swapped before the others while there is a canary: that tells soonest, and starts no scrub.
+func (r *reconciler) inTurn() []fleet.Member {
+	if !r.Contained {
+		return r.seen.Group.Members
+	}
+	var swapped, others []fleet.Member
+	for _, member := range r.seen.Group.Members {
+		if r.Todo[member.ID].Swap != nil {
+			swapped = append(swapped, member)
+		} else {
+			others = append(others, member)
+		}
+	}
+	return append(swapped, others...)
 }
 
 func (r *reconciler) layOutPlaces(zone func(string) *zones.Zone) {
@@ -151,7 +199,10 @@ func (r *reconciler) findSurplus(l *layout) {
 		member := r.members[id]
 		protected := r.Overrides.ProtectedByOwner(member) && (!outdated || r.Request.Protected != PolicyRefresh) && !slices.Contains(r.Changed, id)
 		switch {
-		case r.Tasks[id] != nil || !r.Known[id] || protected:
+		case r.Tasks[id] != nil || !r.Known[id] || protected || slices.Contains(r.Skipped, id):
+			return zones.MustStay
+		case r.Contained && slices.Contains(l.swaps, id):
+			// The extra member is on the old image, and only covers for this one's swap.
 			return zones.MustStay
 		case slices.Contains(r.LeftDrained, id):
 			// It will never serve, so while it stays, the group cannot spare one that does.
@@ -160,7 +211,7 @@ func (r *reconciler) findSurplus(l *layout) {
 			return 0
 		case !r.serves(member):
 			return 1
-		case r.Request.Restore && member.Template != r.Overrides.Pin:
+		case r.Request.Restore && member.Template != r.Overrides.Pin, r.Contained && !slices.Contains(r.Changed, id):
 			return 2
 		}
 		return 3

@@ -89,6 +89,13 @@ func (r *reconciler) jobEnded(id fleet.InstanceID, task *Task) {
 		return
 	}
 	r.leaveAsItIs(id, job)
+	if reason != nil && !job.Changed && task.Purpose != Arriving && r.Skip(&r.op.Header, r.Request.Policy, id, reason, r.now) {
+		if _, outdated := r.Todo[id]; outdated && !r.Reversed {
+			r.Total--
+		}
+		delete(r.Todo, id)
+		return
+	}
 	broken := !job.Healthy && (job.Changed || task.Purpose == Arriving)
 	if outdated := r.Todo[id]; broken || job.Declined {
 		r.Todo[id] = Outdated{Documents: outdated.Documents, Urgent: outdated.Urgent || broken}
@@ -119,13 +126,19 @@ func (r *reconciler) leaveAsItIs(id fleet.InstanceID, job *job.Job) {
 }
 
 func (r *reconciler) arrived(id fleet.InstanceID, task *Task, aimed bool) {
-	r.Known[id] = true
+	r.Known[id], r.Resurvey = true, r.Resurvey || task.Outdated && !r.Reversed
+	if began := task.Job.Began; aimed && task.Job.Aimed != "" {
+		if task.Job.Swap != nil {
+			began = task.Job.Swap.Began
+		}
+		r.NoteLoading(r.Request.Policy, began)
+	}
 	if task.Purpose == Swapping {
 		r.Tally.Swapped++
 		r.LeftDrained = slices.DeleteFunc(r.LeftDrained, func(other fleet.InstanceID) bool { return other == id })
 		delete(r.Todo, id)
 	}
-	if task.Job.Aimed == r.Target.Image && (task.Purpose == Swapping || r.members[id].Template == fleet.NumberedVersion(r.Target.Source.Template, r.Target.Version)) {
+	if task.Job.Aimed == r.Target.Image && (task.Purpose == Swapping || r.isTargetVersion(r.members[id].Template)) {
 		r.Changed = append(r.Changed, id)
 		aimed = aimed && !r.Reversed
 	}
@@ -148,18 +161,22 @@ func (r *reconciler) trackNewMembers() {
 		}
 		job := r.newJob(member.ID, fleet.DocumentsOf(r.seen.Group.Tags, instance.Tags), operation.PhaseHealth)
 		job.Old.Image, job.Want.Image, job.Host = instance.Image, instance.Image, instance.Placement.Host
-		switch {
-		case member.Template == r.Overrides.Pin:
-			job.Aimed = aim.Image
-		case r.Reversed && member.Template == fleet.NumberedVersion(r.Target.Source.Template, r.Target.Version):
-			job.Aimed = r.Target.Image
-		case !r.Reversed && !r.Request.Restore && len(r.Request.Instances) == 0 && (instance.Image != aim.Image || !aim.Takes(r.seen.Group, instance.Type)):
-			// It was launched just before the group was given the target.
-			r.Todo[member.ID], r.Known[member.ID] = Outdated{}, true
-			r.Total++
-			continue
+		task := &Task{Purpose: Arriving, Job: job}
+		runs := func(setup *fleet.Setup) bool {
+			return instance.Image == setup.Image && setup.Takes(r.seen.Group, instance.Type)
 		}
-		r.Tasks[member.ID], r.Progressed = &Task{Purpose: Arriving, Job: job}, r.now
+		switch {
+		case !r.Contained && member.Template == r.Overrides.Pin && (runs(aim) || aim.LaunchOverrides == nil):
+			job.Aimed = aim.Image
+		case (r.Reversed || r.Contained) && r.isTargetVersion(member.Template) && (runs(&r.Target) || r.Target.LaunchOverrides == nil):
+			job.Aimed = r.Target.Image
+		case r.Reversed && member.Template == r.Overrides.Pin:
+			job.Aimed = aim.Image
+		default:
+			// It was launched during the canary, or just before the group was given the target.
+			task.Outdated = !r.Reversed && !r.Request.Restore
+		}
+		r.Tasks[member.ID], r.Progressed = task, r.now
 		r.Tally.Launched++
 		r.op.Record(operation.Entry{At: r.now, Phase: operation.PhaseLaunch, Instance: member.ID, Host: job.Host, Text: fmt.Sprintf("The group has launched %s%s.", member.ID, fleet.OnHostPhrase(job.Host))})
 		r.batch.Again = true

@@ -14,8 +14,6 @@ type Observation struct {
 	Health    map[fleet.InstanceID]fleet.Health
 	Instances map[fleet.InstanceID]fleet.Instance
 	Hosts     fleet.Hosts
-	// Firing are the request's alarms that are in the ALARM state.
-	Firing []string
 }
 
 // NeedsHosts reports whether the hosts have to be read. They do not while a

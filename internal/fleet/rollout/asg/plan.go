@@ -95,7 +95,7 @@ func Plan(op *Operation, target fleet.Setup, survey Survey, now time.Time) (*Ref
 	r.planOverrides(group)
 	obstacle := r.aimAt(survey, now, func(member fleet.Member, drift fleet.Drift) bool {
 		if len(request.Instances) > 0 {
-			return slices.Contains(request.Instances, member.ID)
+			return slices.Contains(request.Instances, member.ID) && (drift != fleet.NoDrift || !request.IfChanged)
 		}
 		return drift != fleet.NoDrift || request.NoSkipMatching
 	})
@@ -110,6 +110,12 @@ func Plan(op *Operation, target fleet.Setup, survey Survey, now time.Time) (*Ref
 		}
 	}
 	r.Total = len(r.Todo)
+	if image := survey.Images[target.Image]; request.InitRate > 0 {
+		r.ImageGiB, r.RootDevice = image.RootGiB, image.RootDevice
+	}
+	if request.Rollback {
+		r.Supplants = survey.Versions[group.Template].Number
+	}
 	if r.Idle() {
 		return r, nil
 	}
@@ -125,6 +131,7 @@ func Plan(op *Operation, target fleet.Setup, survey Survey, now time.Time) (*Ref
 	if r.Back = backOf(r, survey); r.Back != nil {
 		r.planReturn(survey)
 	}
+	r.contain(group)
 	if r.MovesHosts() && r.Target.Follows {
 		// The parameter may change meanwhile, so launches need a version that names the image.
 		r.Target.Version = 0
@@ -133,6 +140,7 @@ func Plan(op *Operation, target fleet.Setup, survey Survey, now time.Time) (*Ref
 		return nil, problem
 	}
 	r.chooseStrategy(obstacle)
+	r.noteOldFirmware(survey)
 	return r, nil
 }
 
@@ -140,6 +148,9 @@ func Plan(op *Operation, target fleet.Setup, survey Survey, now time.Time) (*Ref
 func (r *Refresh) Idle() bool {
 	if r.Request.Restore || r.Overrides.Owner != r.Overrides.Set {
 		return !r.Overrides.Active && r.Request.Restore
+	}
+	if r.Request.Rollback && r.Supplants != r.Target.Version {
+		return false
 	}
 	asked := cmp.Or(r.Request.TemplateVersion, r.Overrides.Template.Version)
 	return r.Total == 0 && slices.Equal(r.Target.LaunchOverrides, r.LaunchOverrides) &&
@@ -296,6 +307,7 @@ func (r *Refresh) RollBack(op *Operation, survey Survey, now time.Time) {
 		}
 	}
 	r.Reverse(now)
+	r.LaunchingCanary, r.Resurvey = false, false
 	r.aimAt(survey, now, func(member fleet.Member, drift fleet.Drift) bool {
 		return drift != fleet.NoDrift && slices.Contains(r.Changed, member.ID)
 	})

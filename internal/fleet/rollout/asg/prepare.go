@@ -17,7 +17,7 @@ import (
 // launches the aim, the group held to it, and its processes suspended. When
 // that is over it moves the operation on, and decides nothing.
 func (r *Refresh) Prepare(op *Operation, group fleet.Group, now time.Time) action.Decision {
-	overrides, aim := &r.Overrides, r.Aim()
+	overrides, aim := &r.Overrides, r.launches()
 	if op.WindDown != nil && !overrides.Active {
 		op.Phase = operation.PhaseFinish
 		return action.Decision{}
@@ -30,20 +30,37 @@ func (r *Refresh) Prepare(op *Operation, group fleet.Group, now time.Time) actio
 	refused := func(what string) func(*fleet.Refusal) {
 		return func(refusal *fleet.Refusal) {
 			reason := refusal.Failure(fleet.Failed, what)
-			if r.Reversed {
+			switch op.Phase = operation.PhaseTidy; {
+			case r.Reversed:
 				// The group still launches the target, so nothing more may be launched.
 				r.Failure = reason
-			} else {
+			case len(r.Changed)+len(r.Tasks) > 0:
+				r.Fail(&op.Header, reason, now)
+				op.Phase = operation.PhaseRoll
+			default:
 				r.Cause, r.Reversed = reason, r.Back != nil
 				r.Todo = nil
 			}
-			op.Phase = operation.PhaseTidy
 		}
 	}
+	const noVersion = "A launch template version could not be made"
+	rated := aim == &r.Target && r.Request.InitRate > 0 && (r.RatedVersion != 0 || r.MovesHosts())
 	pin := fleet.NumberedVersion(aim.Source.Template, aim.Version)
+	if rated {
+		pin = fleet.NumberedVersion(aim.Source.Template, r.RatedVersion)
+	}
 	switch {
+	case rated && r.RatedVersion == 0:
+		// It comes first, so that the version without the rate is the latest.
+		call := r.versionOf(op, aim, "rated")
+		call.InitRate, call.RootDevice = r.Request.InitRate, r.RootDevice
+		return r.createVersion(op, call, now, func() { r.RatedVersion = overrides.Newest }, refused(noVersion))
 	case aim.Version == 0:
-		return r.createVersion(op, aim.Source, aim, "aim-"+strconv.FormatBool(r.Reversed), now, refused("A launch template version could not be made"))
+		return r.createVersion(op, r.versionOf(op, aim, "aim-"+strconv.FormatBool(aim == r.Back)), now, func() {
+			if aim.Version = overrides.Newest; aim == &r.Target && !aim.Follows {
+				op.Warn(now, "%s has a new version, %d. If Terraform or CloudFormation owns the template, make the same change there, or its next run will undo this one.", aim.Source.Template, aim.Version)
+			}
+		}, refused(noVersion))
 	case overrides.Pin != pin || overrides.Pinned.IsZero():
 		overrides.Pin, overrides.Pinned = pin, time.Time{}
 		return r.pin(op, now, refused(fmt.Sprintf("The group %q could not be given version %s of %s", group.Name, pin.Version, pin.ID)))
@@ -65,7 +82,7 @@ func (r *Refresh) pin(op *Operation, now time.Time, refused func(*fleet.Refusal)
 	if at, tried := r.Marks["pin refused"]; tried && now.Sub(at) < op.Timing.Soon() {
 		return action.Decision{Wake: at.Add(op.Timing.Soon())}
 	}
-	return action.Decision{Do: action.SetGroupTemplate{Group: r.Request.Group, Template: r.Overrides.Pin, Overrides: r.Aim().LaunchOverrides}, Then: func(outcome action.Outcome) {
+	return action.Decision{Do: action.SetGroupTemplate{Group: r.Request.Group, Template: r.Overrides.Pin, Overrides: r.launches().LaunchOverrides}, Then: func(outcome action.Outcome) {
 		switch refusal := outcome.Refusal; {
 		case refusal == nil:
 			r.Overrides.Pinned = now
@@ -78,26 +95,32 @@ func (r *Refresh) pin(op *Operation, now time.Time, refused func(*fleet.Refusal)
 	}}
 }
 
-// createVersion copies source with the setup's image and type, or as it is if setup is nil.
-func (r *Refresh) createVersion(op *Operation, source fleet.TemplateVersion, setup *fleet.Setup, purpose string, now time.Time, refused func(*fleet.Refusal)) action.Decision {
-	call := action.CreateVersion{Token: fmt.Sprintf("macwarden-%s-%s", op.ID, purpose), Operation: op.ID, Source: source, Image: source.Image}
-	if setup != nil {
-		call.Image = string(setup.Image)
-		if setup.Type != source.Type && (r.Request.Type != "" || r.Reversed && source.Type != "") {
-			call.Type = setup.Type
-		}
+// copyOf is the call that copies a version as it is. A refresh makes one version for each purpose.
+func copyOf(op *Operation, source fleet.TemplateVersion, purpose string) action.CreateVersion {
+	return action.CreateVersion{Token: fmt.Sprintf("macwarden-%s-%s", op.ID, purpose), Operation: op.ID, Source: source, Image: source.Image}
+}
+
+// versionOf is the call that makes a version with a setup's image and type.
+func (r *Refresh) versionOf(op *Operation, setup *fleet.Setup, purpose string) action.CreateVersion {
+	call, source := copyOf(op, setup.Source, purpose), setup.Source
+	call.Image = string(setup.Image)
+	if returns := setup == r.Back || r.Request.Rollback; setup.Type != source.Type && (r.Request.Type != "" || returns && source.Type != "") {
+		call.Type = setup.Type
 	}
+	return call
+}
+
+// createVersion makes the call. Its version is the Newest by the time that made is called.
+func (r *Refresh) createVersion(op *Operation, call action.CreateVersion, now time.Time, made func(), refused func(*fleet.Refusal)) action.Decision {
 	return action.Call(call, func(version string) {
 		r.Overrides.Newest, _ = strconv.ParseInt(version, 10, 64) // cloud formats it from a number
 		r.Marks.Set("version", now)
-		r.Marks.Set(purpose, now)
-		if setup != nil {
-			setup.Version = r.Overrides.Newest
+		changes := slices.DeleteFunc([]string{call.Image, call.Type}, func(s string) bool { return s == "" })
+		if call.InitRate > 0 {
+			changes = append(changes, fmt.Sprintf("an initialization rate of %d MiB/s", call.InitRate))
 		}
-		op.Say(now, "Made version %d of %s: version %d with %s.", r.Overrides.Newest, source.Template, source.Number, fleet.List(slices.DeleteFunc([]string{call.Image, call.Type}, func(s string) bool { return s == "" })))
-		if setup != nil && !r.Reversed && !setup.Follows {
-			op.Warn(now, "%s has a new version, %d. If Terraform or CloudFormation owns the template, make the same change there, or its next run will undo this one.", source.Template, r.Overrides.Newest)
-		}
+		op.Say(now, "Made version %d of %s: version %d with %s.", r.Overrides.Newest, call.Source.Template, call.Source.Number, fleet.List(changes))
+		made()
 	}, refused)
 }
 

@@ -51,7 +51,6 @@ func (r *reconciler) reconcile() {
 	r.trackDesiredSize()
 	r.collectEndedJobs()
 	r.trackNewMembers()
-	r.CheckAlarms(&r.op.Header, r.seen.Firing, r.now)
 	r.batch.Next = action.Decision{Wake: r.now.Add(r.op.Timing.Poll.D())}
 	if r.Cause != nil && !r.Reversed && r.Back != nil {
 		r.op.Phase = operation.PhaseRollBack

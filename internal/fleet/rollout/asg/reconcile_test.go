@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/fleet/operation"
 	"github.com/macwarden/macwarden/internal/fleet/rollout/asg"
 )
 
@@ -59,7 +60,7 @@ func TestTheFirstRoundOfARefresh(t *testing.T) {
 			}
 			continue
 		}
-		op.Refresh, r.Overrides.Pin = r, survey.Group.Template
+		op.Phase, op.Refresh, r.Overrides.Pin = operation.PhaseRoll, r, survey.Group.Template
 		r.Reconcile(op, asg.Observation{Group: survey.Group, Health: survey.Health}, now, true)
 		begun := strings.Join(fleet.Strings(slices.Sorted(maps.Keys(r.Tasks))), " ")
 		if got := fmt.Sprintf("%s: %s, size %d", r.Strategy, begun, r.Overrides.Set.Desired); got != c.want {

@@ -28,6 +28,16 @@ type Refresh struct {
 	// ran before; it is nil if that can no longer be launched.
 	Target fleet.Setup  `json:"target,omitzero"`
 	Back   *fleet.Setup `json:"back,omitempty"`
+	// Contained is set until the canary has passed. The group then launches Back, except while it is LaunchingCanary.
+	Contained       bool `json:"contained,omitempty"`
+	LaunchingCanary bool `json:"launchingCanary,omitempty"`
+	// Resurvey is set when there may be outdated members that are not in Todo.
+	Resurvey bool `json:"resurvey,omitempty"`
+	// RatedVersion is a copy of the Target's version that gives the RootDevice the InitRate. The group is never left on it.
+	RatedVersion int64  `json:"ratedVersion,omitempty"`
+	RootDevice   string `json:"rootDevice,omitempty"`
+	// Supplants is the version that the group had when a rollback began.
+	Supplants int64 `json:"supplants,omitempty"`
 	// Takeover is set if it carries on a native refresh.
 	Takeover *Takeover `json:"takeover,omitempty"`
 	// LaunchOverrides are the group's at the start, if the Target has any.
@@ -72,7 +82,7 @@ type Refresh struct {
 	// Before is what the members ran at the start.
 	Before rollout.Inventory `json:"before,omitempty"`
 	Ending *Ending           `json:"ending,omitempty"`
-	// Notes are what a restore cannot put right, and Supersedes the operation that it takes the group from.
+	// Notes are what the checks have to warn of, and Supersedes the operation that it takes the group from.
 	Notes      []string          `json:"-"`
 	Supersedes fleet.OperationID `json:"-"`
 	// Superseded is set once a restore has taken the group from this one.
@@ -117,6 +127,8 @@ type Task struct {
 	Job     *job.Job `json:"job"`
 	// Held keeps a swap from beginning until the member is protected from scale-in.
 	Held bool `json:"held,omitempty"`
+	// Outdated is set for a new member that was not launched with the aim.
+	Outdated bool `json:"outdated,omitempty"`
 	// Ended is when the job was first seen done; a warm-up runs from there.
 	Ended time.Time `json:"ended,omitzero"`
 	// Termination is set once a terminate may have been sent.
@@ -131,7 +143,7 @@ type Termination struct {
 	Certain bool `json:"certain,omitempty"`
 }
 
-// Aim is what launches and swaps bring about now.
+// Aim is what the members are being brought to.
 func (r *Refresh) Aim() *fleet.Setup {
 	if r.Reversed {
 		return r.Back
@@ -173,5 +185,16 @@ func (r *Refresh) MovesHosts() bool {
 			return true
 		}
 	}
-	return r.Overrides.MovesMembers || len(r.Todo) > 0 && r.Request.LaunchesExtra(r.Overrides.Owner.Desired)
+	return r.Overrides.MovesMembers || len(r.Todo) > 0 && r.launchesExtra()
+}
+
+// skippedAndDrained lists the members that stay in the group, and cannot be counted on to serve.
+func (r *Refresh) skippedAndDrained() []fleet.InstanceID {
+	return slices.DeleteFunc(slices.Clone(r.Skipped), func(id fleet.InstanceID) bool { return !r.Known[id] || !slices.Contains(r.LeftDrained, id) })
+}
+
+// launchesExtra is the policy's, for the members that can serve.
+func (r *Refresh) launchesExtra() bool {
+	desired := r.Overrides.Owner.Desired
+	return r.Request.LaunchesExtra(desired) || r.Request.Floor(desired) >= desired-len(r.skippedAndDrained())
 }

@@ -31,11 +31,12 @@ type Request struct {
 	// Instances, if set, are the only members to refresh, whether they have drifted or not.
 	Instances []fleet.InstanceID `json:"instanceIds,omitempty"`
 
-	Protected       string `json:"protected"`
-	Standby         string `json:"standby"`
-	NoSkipMatching  bool   `json:"noSkipMatching,omitempty"`
-	NoSwap          bool   `json:"noSwap,omitempty"`
-	ReleaseOldHosts bool   `json:"releaseOldHosts,omitempty"`
+	Protected string `json:"protected"`
+	Standby   string `json:"standby"`
+	// IfChanged leaves those of the Instances alone that have not drifted.
+	IfChanged       bool `json:"ifChanged,omitempty"`
+	NoSwap          bool `json:"noSwap,omitempty"`
+	ReleaseOldHosts bool `json:"releaseOldHosts,omitempty"`
 	// Restore changes no member, and gives back what the group's tags say was borrowed.
 	Restore bool `json:"restore,omitempty"`
 }
@@ -43,6 +44,11 @@ type Request struct {
 // DefaultRequest is the request that states nothing but its group.
 func DefaultRequest(group string) Request {
 	return Request{Group: group, Policy: rollout.DefaultPolicy(), Protected: PolicyWait, Standby: PolicyWait}
+}
+
+// RollbackRequest asks for a group's last refresh to be undone, with that one's floor and its policies for protected and Standby members.
+func RollbackRequest(group string) Request {
+	return Request{Group: group, Policy: rollout.RollbackPolicy()}
 }
 
 // ValidateGroupName checks the form of a group's name.
@@ -59,6 +65,8 @@ func (r Request) Validate() error {
 	switch {
 	case r.Restore && (r.Image+r.Type+r.TemplateID+r.TemplateVersion != "" || len(r.Instances) > 0):
 		return fleet.Errorf(fleet.InvalidInput, "A restore changes neither image, type nor template: that takes a refresh.")
+	case r.Rollback && (r.Restore || r.TemplateID+r.TemplateVersion != "" || len(r.Instances) > 0):
+		return fleet.Errorf(fleet.InvalidInput, "A rollback returns the whole group to the template from before its last refresh. To name another, or some members, takes a refresh.")
 	case r.Strategy == fleet.Move:
 		return fleet.Errorf(fleet.InvalidInput, "A group's members cannot be moved: the group would replace one that stopped.").Try("Use %s, surge or replace.", advice.Strategy.To(fleet.Swap))
 	case r.TemplateVersion != "" && r.TemplateVersion != fleet.Latest && r.TemplateVersion != fleet.Default && (err != nil || number < 1):
@@ -86,8 +94,11 @@ func ForMember(o *relaunch.Operation, group string) (*Operation, error) {
 	if len(ask.Request.All()) > 0 || ask.UserData != nil {
 		return nil, fleet.Errorf(fleet.InvalidInput, "%s belongs to the Auto Scaling group %q, whose launch template decides its host and user data.", o.Target, group).Try("Change that, and then use: %s", advice.On(advice.Refresh, group))
 	}
+	if ask.Request.Rollback {
+		return nil, fleet.Errorf(fleet.InvalidInput, "%s belongs to the Auto Scaling group %q, which keeps no old roots.", o.Target, group).Try("To undo the group's last refresh: %s", advice.On(advice.RollBack, group))
+	}
 	request := DefaultRequest(group)
-	request.Change, request.Instances = ask.Request.Change, []fleet.InstanceID{ask.Request.Instance}
+	request.Change, request.Instances, request.IfChanged = ask.Request.Change, []fleet.InstanceID{ask.Request.Instance}, ask.Request.IfChanged
 	return New(request, o.Timing)
 }
 
@@ -102,7 +113,7 @@ func (r *Request) ApplyTags(tags fleet.Tags) error {
 		field, isPreference := strings.CutPrefix(key, fleet.TagPreference)
 		var value []byte
 		switch text := strings.TrimSpace(tags[key]); field {
-		case "minHealthy", "maxHealthy", "canary", "noRollback", "useSpares":
+		case "minHealthy", "maxHealthy", "canary", "noRollback", "useSpares", "hold", "tolerate":
 			value = []byte(text)
 		case "strategy", "protected", "standby", "checkpointDelay", "bakeTime", "warmup":
 			value, _ = json.Marshal(text)

@@ -28,6 +28,10 @@ func (r *reconciler) schedule() {
 		r.Stragglers, r.op.Phase = false, operation.PhaseRollBack
 		return
 	}
+	if r.Resurvey {
+		r.batch.Again = true
+		return
+	}
 	l := r.layOut()
 	if unprepared := !r.mayLaunch || r.seen.Hosts == nil && r.Aim().OnHost(); unprepared && len(l.replacements)+len(l.surplus)+l.leaving > 0 {
 		r.Overrides.MovesMembers, r.batch.Again = true, true
@@ -40,7 +44,14 @@ func (r *reconciler) schedule() {
 	if r.terminateDrained(l) {
 		return
 	}
+	if r.Cause == nil && r.op.WindDown == nil && r.reachHosts(l.gate) {
+		r.op.Phase = operation.PhaseAllocate
+		return
+	}
 	launching := r.launch(l)
+	if r.op.Phase != operation.PhaseRoll {
+		return
+	}
 	r.begin(l, launching)
 	if r.replaceFailedHosts(l) || len(r.Tasks) > 0 || r.batch.Again {
 		return
@@ -143,18 +154,20 @@ func (r *reconciler) terminateDrained(l *layout) bool {
 
 // begin starts as many swaps and retirements as the floor allows.
 func (r *reconciler) begin(l *layout, launching int) {
-	floor, unmet := l.floor, l.zones.Missing()
+	floor, whole, unmet := l.floor, max(l.floor, l.desired-len(r.skippedAndDrained())), l.zones.Missing()
 	// Where every successor can be launched first, going below the owner's size gains no time.
-	if l.ceiling > l.desired && len(l.swaps) == 0 && (launching >= unmet || !r.Aim().OnHost()) {
-		floor = l.desired
+	// Nor does it while they wait for hosts, if the old members are on none that they could use.
+	if l.ceiling > l.desired && len(l.swaps) == 0 && (launching >= unmet || !r.Aim().OnHost() || !l.freesHost && l.zones.Free() == 0) {
+		floor = whole
 	}
 	waiting := map[string][]fleet.InstanceID{}
 	for _, id := range l.replacements {
 		zone := r.zoneOf(r.members[id].Zone)
 		waiting[zone] = append(waiting[zone], id)
 	}
-	queue := slices.Concat(l.swaps, l.zones.ByNeed(waiting))
-	covering := r.Request.LaunchesExtra(l.desired) && (len(queue) > 0 || slices.ContainsFunc(slices.Collect(maps.Values(r.Tasks)), func(task *Task) bool { return task.Purpose == Swapping }))
+	swappable := l.swaps[:min(len(l.swaps), max(0, l.roomToLoad-launching))]
+	queue := slices.Concat(swappable, l.zones.ByNeed(waiting))
+	covering := r.launchesExtra() && (len(l.swaps)+len(l.replacements) > 0 || slices.ContainsFunc(slices.Collect(maps.Values(r.Tasks)), func(task *Task) bool { return task.Purpose == Swapping }))
 	surplus := len(queue)
 	if !covering {
 		queue = append(queue, l.surplus...)
@@ -165,9 +178,9 @@ func (r *reconciler) begin(l *layout, launching int) {
 		member := r.members[id]
 		candidate := rollout.Candidate{ID: member.ID, Serves: r.serves(member), Keep: floor}
 		if i >= surplus {
-			candidate.Keep = l.desired
+			candidate.Keep = whole
 		}
-		if swaps[member.ID] = i < len(l.swaps); (member.InService() || !swaps[member.ID]) && r.mayGo(member, candidate.Serves) {
+		if swaps[member.ID] = i < len(swappable); (member.InService() || !swaps[member.ID]) && r.mayGo(member, candidate.Serves) {
 			candidates = append(candidates, candidate)
 		}
 	}
@@ -210,5 +223,8 @@ func (r *reconciler) start(member fleet.Member, swap bool) {
 	j.Strategy, j.Aimed, j.Swap, j.Rollbacks = fleet.Swap, j.Want.Image, &job.RootSwap{Image: j.Want.Image}, slices.Clone(facts.Rollbacks)
 	j.Old.Image, j.Old.Root, j.Old.RootVolume, j.Back = facts.Image, facts.Root, facts.RootVolume, fleet.Build{Image: facts.Image, Type: j.Want.Type}
 	j.DeleteRoot, j.MayReplace, j.TargetGroups = true, r.Request.IsAuto() || r.Reversed, r.seen.Group.TargetGroups
+	if !r.Reversed {
+		j.InitRate = r.Request.InitRate
+	}
 	r.Tasks[member.ID], r.Rebooted[member.ID] = &Task{Purpose: Swapping, Job: j, Held: true}, true
 }

@@ -3,6 +3,7 @@ package asg
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/macwarden/macwarden/internal/fleet/advice"
 	"github.com/macwarden/macwarden/internal/fleet/capacity"
 	"github.com/macwarden/macwarden/internal/fleet/operation"
+	"github.com/macwarden/macwarden/internal/fleet/rollout"
 	"github.com/macwarden/macwarden/internal/fleet/rollout/zones"
 )
 
@@ -93,9 +95,61 @@ func (r *Refresh) planSupply(op *Operation, survey Survey) *fleet.Error {
 			supply.Zones[zone] = places[zone].Total
 		}
 	}
+	if planned := supply.Wanted; r.Total > 0 {
+		// The members that are on hosts of their own type can do without any until they are replaced.
+		if supply.Wanted = min(planned, max(supply.Needed, supply.Lasting)); r.migrates(survey) {
+			supply.Wanted = 0
+		}
+		supply.Later = planned - supply.Wanted
+		r.reachHosts(request.Gate(r.Gate, r.Total))
+	}
 	old := survey.Hosts.Where(func(h fleet.HostView) bool { return slices.Contains(supply.Old, h.ID) })
 	supply.HostModel = old.Model().ForOperation(group.Tags[fleet.TagPool], group.Tags.Managed())
 	return nil
+}
+
+// reachHosts wants the hosts that the rollout has come to need before a gate, and reports whether there are any.
+func (r *Refresh) reachHosts(gate rollout.Gate) bool {
+	reach := r.Request.Reach(gate, r.Overrides.Owner.Desired, r.Total-len(r.Todo))
+	if reach >= r.Total && !gate.Canary {
+		// A group that is short of members needs more than it has to change.
+		reach = math.MaxInt32
+	}
+	return len(r.Supply.Zones) > 0 && r.Supply.Reach(reach)
+}
+
+// replanSupply counts the hosts of a new type again, since the group may have grown, or a host
+// gone, while the rollout stood at a gate. Too few would strand it halfway.
+func (r *Refresh) replanSupply(op *Operation, survey Survey, now time.Time) *fleet.Error {
+	// A host that was just bought may not be listed yet (I3).
+	if r.Supply.Later == 0 && len(r.Supply.Bought) == 0 || len(r.Tasks) > 0 || r.Contained || !r.migrates(survey) || r.Marks.Within("bought", fleet.SettingLag, now) {
+		return nil
+	}
+	rest, bought := *r, len(r.Supply.Bought)
+	rest.Supply = capacity.Supply{}
+	rest.Request.MaxNewHosts = fleet.MaxGroupHosts
+	rest.aimAt(survey, now, r.isOutdated)
+	if problem := rest.planSupply(op, survey); problem != nil {
+		return problem
+	}
+	needed := bought + rest.Supply.Needed
+	if needed > r.Request.MaxNewHosts {
+		return fleet.Errorf(fleet.NoCapacity, "The group %q now wants %s, which takes %s in all.", r.Request.Group, fleet.Count(r.Overrides.Owner.Desired, r.Target.Type+" instance"), fleet.Count(needed, "new host")).
+			Try("Ask again with %s.", advice.MaxNewHosts.To(needed))
+	}
+	later := needed - r.Supply.Wanted
+	r.Supply.Spare += max(0, later) - r.Supply.Later
+	r.Supply.Needed, r.Supply.Lasting, r.Supply.Later = needed, needed, max(0, later)
+	return nil
+}
+
+// noteOldFirmware warns of the idle hosts that cannot boot the target. Auto Scaling cannot be told to avoid one (G1, H14).
+func (r *Refresh) noteOldFirmware(survey Survey) {
+	macOS := survey.Images[r.Target.Image].MacOS()
+	old := r.Hosts.Among(survey.Hosts, "").That(fleet.Ready, fleet.Settling).Where(func(h fleet.HostView) bool { return survey.Firmware[h.ID].TooOldFor(macOS) })
+	if len(old) > 0 && r.MovesHosts() {
+		r.Notes = append(r.Notes, fmt.Sprintf("The firmware of %s cannot boot macOS %s, so a member that the group launches there will fail. Release such a host first, or start and stop any Mac on it: a scrub updates the firmware.", fleet.List(old.IDs()), macOS))
+	}
 }
 
 // migrates reports whether some outdated members are on hosts that the target

@@ -26,7 +26,7 @@ func (o *Operation) OverrideTags() fleet.Tags {
 	if o.ResourceGroup != nil {
 		b.ResourceGroup = o.ResourceGroup.Owners
 	}
-	if aim := r.Aim(); overrides.Pin != (fleet.TemplateRef{}) {
+	if aim := r.launches(); overrides.Pin != (fleet.TemplateRef{}) {
 		b.Template = &override.Template{Pin: overrides.Pin, Owners: r.lastingRef(), Retemplated: overrides.Retemplated, Newest: overrides.Newest, Source: aim.Source.Number, Follows: aim.Follows}
 	}
 	switch {

@@ -47,8 +47,12 @@ func (r *Refresh) planReturn(survey Survey) {
 	}
 }
 
-// endsOnBack reports whether the group is to be left launching Back.
+// endsOnBack reports whether the group is to be left launching Back. A target whose
+// canary has not passed is left to it only if that is what its owner had given it.
 func (r *Refresh) endsOnBack() bool {
+	if asked := r.Request; r.Contained && (asked.Image+asked.Type+asked.TemplateID+asked.TemplateVersion != "" || asked.Rollback) {
+		return true
+	}
 	return r.Reversed && (!r.Request.NoRollback || r.Takeover != nil && r.Takeover.Returns)
 }
 

@@ -1,6 +1,7 @@
 package asg
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -31,19 +32,27 @@ const markGivenBack = "given back"
 // its template, its size, its members' protection, and its processes last.
 func (r *Refresh) Tidy(op *Operation, seen TidyObservation, now time.Time) Batch {
 	t := r.newReconciler(op, Observation{Group: seen.Group, Hosts: seen.Hosts}, now)
-	t.batch.Next = action.Decision{Wake: now.Add(op.Timing.Soon())}
-	if !r.Marks.Has("tidy") {
-		r.Marks.Set("tidy", now)
+	resume := func(seen TidyObservation) bool { return t.resume(seen, r.Overrides.Suspended) }
+	if t.giveBack(seen, t.returnTemplate, t.returnSize, t.returnProtection, resume, t.tagHosts) {
+		op.Phase = operation.PhaseFinish
+		r.Marks.Set(markGivenBack, now)
 	}
-	for _, step := range []func(TidyObservation) (done bool){t.returnTemplate, t.returnSize, t.returnProtection, t.returnProcesses, t.tagHosts} {
+	return t.batch
+}
+
+// giveBack takes the first step that is not done, and reports whether all are.
+func (r *reconciler) giveBack(seen TidyObservation, steps ...func(TidyObservation) (done bool)) bool {
+	r.batch.Next = action.Decision{Wake: r.now.Add(r.op.Timing.Soon())}
+	if !r.Marks.Has("tidy") {
+		r.Marks.Set("tidy", r.now)
+	}
+	for _, step := range steps {
 		if !step(seen) {
-			t.batch.Again = len(t.batch.Calls) > 0
-			return t.batch
+			r.batch.Again = len(r.batch.Calls) > 0
+			return false
 		}
 	}
-	op.Phase = operation.PhaseFinish
-	r.Marks.Set(markGivenBack, now)
-	return t.batch
+	return true
 }
 
 // cleanUp makes a call once, and reports whether that has been done. One that is
@@ -73,7 +82,8 @@ func (r *reconciler) returnTemplate(seen TidyObservation) bool {
 	}
 	ref := r.lastingRef()
 	// A version that somebody else made meanwhile is their change, and stands.
-	ours := overrides.Newest == seen.Latest || seen.Latest == r.Target.Source.Number
+	atFirst := cmp.Or(r.Supplants, r.Target.Source.Number)
+	ours := overrides.Newest == seen.Latest || seen.Latest == atFirst
 	switch {
 	case overrides.Retemplated:
 	case ref.Version == fleet.Latest && seen.Latest != number && ours && !r.Marks.Has("lasting"):
@@ -81,20 +91,20 @@ func (r *reconciler) returnTemplate(seen TidyObservation) bool {
 		if source.Number = number; !setup.Follows {
 			source.Image = string(setup.Image)
 		}
-		r.do(r.createVersion(r.op, source, nil, "lasting", r.now, r.giveUp("lasting", "make the version that the group is to keep")))
+		r.do(r.createVersion(r.op, copyOf(r.op, source, "lasting"), r.now, func() { r.Marks.Set("lasting", r.now) }, r.giveUp("lasting", "make the version that the group is to keep")))
 		return false
-	case ref.Version == fleet.Default && seen.Default != number && seen.Default == r.Target.Source.Number:
+	case ref.Version == fleet.Default && seen.Default != number && seen.Default == atFirst:
 		if !r.cleanUp("default", fmt.Sprintf("make version %d the default of %s", number, ref.ID), action.SetDefaultVersion{Template: fleet.NumberedVersion(ref.ID, number)}) {
 			return false
 		}
 	case ref.Version != fleet.Latest && ref.Version != fleet.Default:
 		ref = fleet.NumberedVersion(ref.ID, number)
 	}
-	if r.Reversed && setup.Follows && !r.Request.NoRollback {
+	if setup.Follows && (r.Reversed && !r.Request.NoRollback) != r.Request.Rollback {
 		r.op.Warn(r.now, "The group takes its image from %s, which macwarden does not change. Set that back to %s, or new members will get the image that failed.", setup.Source.Image, setup.Image)
 	}
 	giving := action.SetGroupTemplate{Group: r.Request.Group, Template: ref}
-	if r.Reversed && !overrides.Retemplated {
+	if (r.Reversed || r.Contained) && !overrides.Retemplated {
 		giving.Overrides = setup.LaunchOverrides
 	}
 	return ref == overrides.Pin && giving.Overrides == nil || r.cleanUp("template", fmt.Sprintf("give the group version %s of %s", ref.Version, ref.ID), giving)
@@ -176,7 +186,7 @@ func (r *reconciler) returnProtection(seen TidyObservation) bool {
 	return len(members) == 0 && (!waiting || late)
 }
 
-func (r *reconciler) returnProcesses(seen TidyObservation) bool {
+func (r *reconciler) resume(seen TidyObservation, processes []string) bool {
 	// Whatever is marked unhealthy is replaced the moment that the processes run again (G7).
 	done := true
 	for _, member := range seen.Group.Members {
@@ -184,7 +194,7 @@ func (r *reconciler) returnProcesses(seen TidyObservation) bool {
 			done = r.cleanUp("healthy/"+string(member.ID), "mark "+string(member.ID)+" as healthy", action.MarkHealthy{Instance: member.ID}) && done
 		}
 	}
-	return done && (len(r.Overrides.Suspended) == 0 || r.cleanUp("processes", "resume "+fleet.List(r.Overrides.Suspended), action.SetProcesses{Group: r.Request.Group, Processes: r.Overrides.Suspended}))
+	return done && (len(processes) == 0 || r.cleanUp("processes", "resume "+fleet.List(processes), action.SetProcesses{Group: r.Request.Group, Processes: processes}))
 }
 
 // tagHosts keeps the hosts that the group has come to need, and marks the old ones for release if that was asked.

@@ -25,13 +25,20 @@ func (r *reconciler) atGate(l *layout) bool {
 }
 
 func (r *reconciler) passGate(gate rollout.Gate) {
-	switch {
-	case !r.Pass(&r.op.Header, gate, r.Total-len(r.Todo), r.now):
+	if r.Contained && r.Cause == nil {
+		// Old members that have come and gone meanwhile are no part of what has been done.
+		r.Total = len(r.Changed) + len(r.Todo)
+	}
+	switch passed := r.Pass(&r.op.Header, gate, r.Total-len(r.Todo), r.now); {
+	case !passed && r.IsHeld():
+		r.batch.Again = true
+	case !passed:
 		r.batch.Next.Wake = fleet.Earlier(r.PausedUntil, r.now.Add(4*r.op.Timing.Poll.D()))
 	case gate.Last:
 		r.op.Phase = operation.PhaseTidy
 	default:
 		r.batch.Again = true
+		r.promote(r.op, r.now)
 	}
 }
 
@@ -80,6 +87,8 @@ func (r *reconciler) waitForRoom(l *layout, launching int) {
 		reason = fleet.Errorf(fleet.NoCapacity, "The group has %d in service of the %d that must stay so, and no host is left to launch on.", l.serving, l.floor).Try("Allow one with %s, or lower %s.", advice.MaxNewHosts, advice.MinHealthy)
 		if len(r.FailedHosts) > 0 {
 			reason.Code, reason.Message = fleet.HostFailed, fleet.List(r.FailedHosts)+" failed. "+reason.Message
+		} else if drained := r.skippedAndDrained(); len(drained) > 0 {
+			reason, patience = rollout.NoRoomAfterSkips(drained, l.floor), min(patience, r.op.Timing.BootTimeout.D())
 		}
 	}
 	switch {

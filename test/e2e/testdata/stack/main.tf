@@ -26,6 +26,7 @@ module "macwarden" {
   pools                = try(local.settings.pools, null)
   prices               = try(local.settings.prices, null)
   refresh_window       = try(local.settings.refreshWindow, null)
+  root_retention       = try(local.settings.rootRetention, null)
   notify               = try(local.settings.notify, null)
   permissions_boundary = try(local.settings.permissionsBoundary, null)
   kms_key_arn          = try(local.settings.kmsKeyArn, null)
