@@ -18,7 +18,7 @@ func (r *run) consentTo(line string) {
 	}
 	consent := account.Consent{
 		Hosts:      numberFlag(words, "--max-new-hosts", 0),
-		DeleteRoot: slices.Contains(words, "--delete-root"),
+		DeleteRoot: slices.Contains(words, "--delete-root") || len(words) > 1 && words[0] == "roots" && words[1] == "delete",
 		Force:      slices.Contains(words, "--force"),
 	}
 	if len(words) > 1 && words[0] == "hosts" && words[1] == "allocate" {

@@ -133,6 +133,7 @@ func newRun(ctx context.Context, s *scenario.Scenario, options Options, usualSta
 	if options.Restrict != nil {
 		r.Server.Restrict(options.Restrict)
 	}
+	r.Account.Allow(account.Consent{DeleteRoot: s.Config.RootRetention != ""})
 	for _, pool := range s.Config.Pools {
 		r.Account.Allow(account.Consent{Hosts: pool.Budget})
 	}
