@@ -34,7 +34,8 @@ func (r *run) consentTo(line string) {
 		}
 		bake, _ := duration.Parse(flagValue(words, "--bake-time")) // Without one it is 0.
 		r.Account.SetCanary(group.Name, account.Canary{Size: numberFlag(words, "--canary", 0), Bake: bake, Hold: slices.Contains(words, "--hold")})
-		if words[0] != "restore" {
+		// A rollback that names no floor has that of the refresh which it undoes.
+		if words[0] == "refresh" || flagValue(words, "--min-healthy") != "" {
 			r.Account.SetFloor(group.Name, numberFlag(words, "--min-healthy", 90))
 		}
 	}
