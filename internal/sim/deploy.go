@@ -87,7 +87,10 @@ func (d *deployment) announced(event stack.Event) {
 		if operation.Status == "running" {
 			d.newest[operation.Target] = operation.OperationID
 		}
-		d.world.Report(operation)
+		// The relaunches of a rollout are part of one run step, as they are on the local engine.
+		if operation.Parent == "" {
+			d.world.Report(operation)
+		}
 	}
 }
 
