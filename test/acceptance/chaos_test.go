@@ -28,11 +28,15 @@ func randomAssumptions(d dice) string {
 	return "assume: {" + strings.Join(settings, ", ") + "}\n"
 }
 
+func heavyFaults(d dice) string {
+	return fmt.Sprintf("faults: {throttle: %v, loseReply: %v, crash: %v, dropEvents: %v, duplicateEvents: %v}\n",
+		pick(d, 0.3, 0.45), pick(d, 0.1, 0.25), pick(d, 0.05, 0.1), pick(d, 0.2, 0.5, 1), pick(d, 0.2, 0.5)) + randomAssumptions(d)
+}
+
 // chaos is a scenario in which anything may happen. No harm may be done, and
 // where nobody interferes the work must get done, or be undone, whatever the faults.
 func chaos(d dice) string {
-	faults := fmt.Sprintf("faults: {throttle: %v, loseReply: %v, crash: %v, dropEvents: %v, duplicateEvents: %v}\n",
-		pick(d, 0.3, 0.45), pick(d, 0.1, 0.25), pick(d, 0.05, 0.1), pick(d, 0.2, 0.5, 1), pick(d, 0.2, 0.5)) + randomAssumptions(d)
+	faults := heavyFaults(d)
 	boots := d.chance(80)
 	images := fmt.Sprintf("images: [{id: %s}, {id: %s, boots: %t}]\n", oldImage, newImage, boots)
 	if d.chance(50) {
@@ -88,7 +92,7 @@ func chaoticMac(d dice, setting string, boots bool) string {
 		hosts = append(hosts, fmt.Sprintf("{id: h-0c00000000000000c, scrubLeft: %dm, tags: {%s}}", d(0, 40), tags))
 	}
 	command := fmt.Sprintf("relaunch %s %s --max-new-hosts %d --poll 30s --boot-timeout 20m --timeout 2h", mac, pick(d,
-		"--image "+newImage, "--image "+newImage+" --strategy replace", "--image "+newImage+" --strategy surge --force", "--image "+newImage+" --delete-root",
+		"--image "+newImage+" --if-changed", "--image "+newImage+" --strategy replace --init-rate 100", "--image "+newImage+" --strategy surge --force", "--image "+newImage+" --delete-root",
 		"--type mac-m4.metal", "--type mac-m4.metal --image "+newImage, "--strategy move"), pick(d, 0, 0, 1))
 	steps, at := []string{fmt.Sprintf("{at: 0m, run: %q}", command)}, d(5, 2500)
 	switch again := fmt.Sprintf("{at: %ds, run: %q}", at+d(1, 6000), command); d(0, 10) {
@@ -133,6 +137,9 @@ func chaoticMac(d dice, setting string, boots bool) string {
 func survive(t reporter, seed uint64) *sim.Result {
 	t.Helper()
 	text := chaos(seeded(seed))
+	if seed%3 == 0 {
+		text = steeredChaos(seeded(seed))
+	}
 	options := cli.SimOptions(seed)
 	options.Quick = true
 	result := run(t, parse(t, text), options)

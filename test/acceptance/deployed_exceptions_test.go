@@ -23,8 +23,10 @@ const (
 
 // localOnly are the scenarios that cannot be deployed.
 var localOnly = map[string]reason{
-	"facts/i2-terminated-instance-vanishes": commandDies,
-	"cases/relaunch/interrupted":            commandDies,
+	"facts/i2-terminated-instance-vanishes":            commandDies,
+	"cases/relaunch/interrupted":                       commandDies,
+	"cases/rollout/approval-carries-a-dead-command-on": commandDies,
+	"cases/rollout/tagged-macs-are-replaced":           commandDies,
 
 	"cases/refresh/restored-in-a-drain":                                recordIsLost,
 	"cases/refresh/restored-in-a-scrub":                                recordIsLost,
@@ -49,6 +51,7 @@ var startsNoExecution = map[string]reason{
 	"cases/relaunch/host-in-another-zone":    refused,
 	"cases/relaunch/image-too-old-for-an-m2": refused,
 	"cases/relaunch/stop-protection":         refused,
+	"cases/rollout/tags-that-are-refused":    refused,
 	"facts/h1-one-mac-per-host":              refused,
 	"facts/s5-termination-protection":        refused,
 	"refresh/impossible":                     refused,
@@ -71,7 +74,7 @@ var startsNoExecution = map[string]reason{
 }
 
 // longOnTheStack are patterns of the scenarios that only the soak deploys.
-var longOnTheStack = []string{"cases/refresh/*", "hosts/weekend"}
+var longOnTheStack = []string{"cases/refresh/*", "cases/rollout/*", "hosts/weekend"}
 
 // adjusted says what has to differ in a scenario on the stack.
 var adjusted = map[string]func(*scenario.Scenario){

@@ -25,8 +25,7 @@ func TestScenariosOnTheDeployedStack(t *testing.T) {
 	for _, file := range onBoth(t) {
 		switch {
 		case file.matches(longOnTheStack...): // TestLongScenariosOnTheDeployedStack has these.
-		case file.matches("cases/refresh/*") && seeds(t) == 1: // These are the slowest, and wait for a soak.
-		case file.matches("relaunch/*"):
+		case file.matches("relaunch/*", "rollout/*"):
 			file.eachSeed(t, seeds(t), checkOnTheStack)
 		default:
 			file.eachSeed(t, 1, checkOnTheStack)

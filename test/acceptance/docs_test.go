@@ -22,7 +22,7 @@ images: [{id: ` + oldImage + `}, {id: ami-0123456789abcdef0}]
 parameters: {/ci/image: ami-0123456789abcdef0}
 alarms: [builds-failing]
 hosts: [{id: h-0123456789abcdef0}, {id: h-0fedcba9876543210}]
-instances: [{id: i-0123456789abcdef0, host: h-0123456789abcdef0, image: ` + oldImage + `}]
+instances: [{id: i-0123456789abcdef0, host: h-0123456789abcdef0, image: ` + oldImage + `, tags: {role: build}}]
 groups: [{name: ci, image: ` + oldImage + `, size: 4, tags: {"macwarden:managed": "true"}}]
 steps: [{at: 0m, run: %q}]
 `

@@ -35,6 +35,9 @@ var safeguards = []struct {
 	{"floor", fourMacs, "below its floor", []cut{
 		{"internal/fleet/rollout/asg/layout.go", "floor: r.Request.Floor(desired)", "floor: 0"},
 	}},
+	{"contained canary", canaryAndScaleOut, "The canary of ci leaked", []cut{
+		{"internal/fleet/rollout/asg/canary.go", "r.Contained = true", "r.Contained = false"},
+	}},
 	{"give-back", fourMacs, "ci-hosts", []cut{
 		{"internal/steps/override.go", "case share == nil:", "case true:"},
 	}},

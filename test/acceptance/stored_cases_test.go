@@ -83,6 +83,8 @@ instances: [{id: ` + mac + `, host: ` + ownHost + `, state: stopped, image: ` + 
 	"park":            {macAlone("dataVolumes: 1", "Name: a"), runNow("park " + mac), "5m", onOldImage + "0, terminated: 0"},
 	"refresh-swap":    {groupCI + "size: 2, targetGroups: [web], tags: {" + managedTag + "}}]", runNow(refreshCI + " --strategy swap"), "30m", onNewImage + "2, swapped: 2"},
 	"refresh-replace": {groupCI + "size: 2, autoAllocate: true, tags: {" + managedTag + "}}]", runNow(refreshCI + " --strategy replace"), "30m", onNewImage + "2, launched: 2, groups.ci.min: 2"},
+	"refresh-canary":  {groupCI + "size: 2, spareHosts: 1, tags: {" + managedTag + "}}]", runNow(refreshCI + " --strategy surge --canary 1 --bake-time 10m --init-rate 200"), "15m", onNewImage + "2, launched: 2"},
+	"rollout":         {taggedMacs(2, managedTag), runNow(refreshTagged), "20m", onNewImage + "2, swapped: 2"},
 	"refresh-surge":   {groupCI + "size: 2, spareHosts: 2, tags: {" + managedTag + "}}]", runNow(refreshCI + " --strategy surge"), "5m", onNewImage + "2, launched: 2, groups.ci.max: 2"},
 }
 
@@ -121,6 +123,10 @@ var onTheStack = map[string]upgrade{
 	"cancelled": {
 		macAlone("dataVolumes: 1", "Name: a"), runNow(relaunchMac+" --strategy swap") + `, {at: 3m, run: "ops cancel {operation}"}`, "4m",
 		"swapped: 1, onImage." + newImage + ": 1",
+	},
+	"approved": {
+		groupCI + "size: 2, tags: {" + managedTag + "}}]", runNow(refreshCI+" --canary 1 --hold") + `, {at: 30m, run: "ops approve {operation}"}`, "35m",
+		onNewImage + "2, swapped: 2",
 	},
 	"auto-refresh": {
 		groupCI + "size: 2, tags: {" + managedTag + `, "macwarden:refresh": auto}}]`, "{at: 5m, outside: new-image, target: ci, value: " + newImage + "}", "28m",
