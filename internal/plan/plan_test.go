@@ -100,6 +100,7 @@ func foreseeable(s *scenario.Scenario) bool {
 		!slices.ContainsFunc(s.Hosts, func(h scenario.Host) bool { return h.ScrubLeft > 0 || len(h.CannotBoot) > 0 }) &&
 		!slices.ContainsFunc(s.Instances, func(i scenario.Instance) bool { return i.SwapEnds != "succeeded" }) &&
 		!slices.ContainsFunc(s.ResourceGroups, func(g scenario.ResourceGroup) bool { return g.JoinTakes > 0 }) &&
+		!slices.ContainsFunc(s.Documents, func(d scenario.Document) bool { return d.Fails }) &&
 		!slices.ContainsFunc(s.Zones, func(z scenario.Zone) bool { return z.Capacity != nil })
 }
 
