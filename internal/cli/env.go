@@ -35,7 +35,9 @@ import (
 // An Env is the world as the command finds it: this machine, or a simulation.
 type Env struct {
 	// Stdin is nil unless it is a terminal that a question can be answered on.
-	Stdin          io.Reader
+	Stdin io.Reader
+	// Piped is standard input where that is no terminal.
+	Piped          io.Reader
 	Stdout, Stderr report.Screen
 	Getenv         func(key string) string
 	client.Environment
@@ -59,6 +61,8 @@ func Main() int {
 	}
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		env.Stdin = os.Stdin
+	} else {
+		env.Piped = os.Stdin
 	}
 	return Run(ctx, env, os.Args[1:])
 }

@@ -24,12 +24,15 @@ func Read(path string, limit int64) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
-		return readStream(file, limit, 64<<10)
+		return ReadAll(file, limit)
 	case info.Size() > limit:
 		return nil, ErrTooLarge
 	}
 	return readStream(file, limit, info.Size()+1)
 }
+
+// ReadAll reads a stream of up to limit bytes.
+func ReadAll(in io.Reader, limit int64) ([]byte, error) { return readStream(in, limit, 64<<10) }
 
 // readStream keeps pieces until the end is in sight. A buffer that doubled
 // would take several times the limit to find that a stream is beyond it.

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/macwarden/macwarden/internal/plan/terraform"
 )
 
 const oldImage = "ami-0aaaaaaaaaaaaaaa1"
@@ -68,13 +70,18 @@ func TestTerraformAloneFailsOnTheScrubAndPlanSaysSoBeforehand(t *testing.T) {
 	w := newWorkspace(t, "plain")
 	w.run("apply -auto-approve -var ami=" + oldImage)
 
-	report, status := w.review("-var instance_type=mac2-m2.metal -var ami=" + oldImage)
+	report, status := w.review("-var name=builder -var ami=" + oldImage)
+	wantIn(t, report, `"findings": []`)
+	wantSame(t, "the exit status for a new tag", 0, status)
+
+	report, status = w.review("-var instance_type=mac2-m2.metal -var ami=" + oldImage)
 	wantIn(t, report, `"kind": "stop"`)
 	wantIn(t, report, "instance_type")
 	wantSame(t, "the exit status for a type change", 4, status)
 
 	report, _ = w.review("-var ami=" + newImage)
 	wantIn(t, report, `"kind": "scrub"`)
+	wantIn(t, report, "For the new AMI, the swap module")
 	output, err := w.tofu("apply saved").CombinedOutput()
 	if err == nil || !regexp.MustCompile("InsufficientCapacityOnHost|InvalidHostState").Match(output) {
 		t.Errorf("want the host to refuse the launch, got %v:\n%s", err, output)
@@ -144,4 +151,17 @@ func TestTerraformsNativeRefreshAndSubnetsWithoutMacsAreFlagged(t *testing.T) {
 	wantIn(t, report, `"kind": "refresh"`)
 	wantIn(t, report, `"kind": "not-offered"`)
 	wantSame(t, "the exit status", 4, status)
+}
+
+func TestReferencesInARealPlanAreFollowed(t *testing.T) {
+	report, status := newWorkspace(t, "plain/references").review("")
+	review := decode[terraform.Review](t, []byte(report))
+	var found []string
+	for _, finding := range review.Findings {
+		found = append(found, finding.Address+" "+string(finding.Kind))
+	}
+	wantSame(t, "the findings", []string{`module.mac["lacking"].aws_instance.this not-offered`, `aws_autoscaling_group.pool["lacking"] not-offered`}, found)
+	if len(review.Unchecked) != 1 || !strings.HasPrefix(review.Unchecked[0], "aws_ec2_host.elsewhere") || status != 0 {
+		t.Errorf("it exited with %d, and left unchecked: %q", status, review.Unchecked)
+	}
 }

@@ -62,6 +62,7 @@ type Step string
 const (
 	Relaunch      Step = "relaunch"
 	Park          Step = "park"
+	Start         Step = "start"
 	Refresh       Step = "refresh"
 	Restore       Step = "restore"
 	RollBack      Step = "rollback"

@@ -19,9 +19,15 @@ variable "instance_type" {
   default = "mac2.metal"
 }
 
+variable "name" {
+  type    = string
+  default = "mac"
+}
+
 resource "aws_instance" "mac" {
   ami           = var.ami
   instance_type = var.instance_type
   host_id       = var.host_id
   tenancy       = "host"
+  tags          = { Name = var.name }
 }
