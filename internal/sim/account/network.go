@@ -85,10 +85,8 @@ func (a *Account) planInterface(given types.InstanceNetworkInterfaceSpecificatio
 		}
 		return r, err
 	}
-	for _, group := range given.Groups {
-		if group != SecurityGroup {
-			return r, wire.Errorf("InvalidGroup.NotFound", "The security group '%s' does not exist in VPC '%s'", group, VPC)
-		}
+	if err := checkSecurityGroups(given.Groups); err != nil {
+		return r, err
 	}
 	if given.PrivateIpAddress != nil {
 		for _, n := range a.interfaces {
@@ -102,6 +100,18 @@ func (a *Account) planInterface(given types.InstanceNetworkInterfaceSpecificatio
 	}
 	return r, err
 }
+
+func checkSecurityGroups(ids []string) error {
+	for _, id := range ids {
+		if securityGroups[id] == "" {
+			return wire.Errorf("InvalidGroup.NotFound", "The security group '%s' does not exist in VPC '%s'", id, VPC)
+		}
+	}
+	return nil
+}
+
+// securityGroups gives the name of each that the account has.
+var securityGroups = map[string]string{SecurityGroup: "default", "sg-00000000000000002": "builds"}
 
 func (a *Account) connect(i *instance, r interfaceRequest, initial tags) {
 	n := r.existing
@@ -119,6 +129,9 @@ func (a *Account) addInterface(s *subnet, given types.InstanceNetworkInterfaceSp
 		resource: a.newResource(interfaceKind, "", initial), subnet: s, privateIP: valueOr(given.PrivateIpAddress, s.nextAddress()),
 		description: aws.ToString(given.Description), groups: []string{SecurityGroup}, sourceDestCheck: true,
 		wantsPublicIP: valueOr(given.AssociatePublicIpAddress, s.public),
+	}
+	if len(given.Groups) > 0 {
+		n.groups = given.Groups
 	}
 	a.interfaces[n.id] = n
 	a.views.interfaces.add(a, n.resource, n.view)
@@ -174,7 +187,7 @@ func (n *networkInterface) privateName() string {
 
 func (n *networkInterface) groupsView() (groups []types.GroupIdentifier) {
 	for _, id := range n.groups {
-		groups = append(groups, types.GroupIdentifier{GroupId: &id, GroupName: new("default")})
+		groups = append(groups, types.GroupIdentifier{GroupId: &id, GroupName: new(securityGroups[id])})
 	}
 	return groups
 }
@@ -244,13 +257,19 @@ func (a *Account) modifyNetworkInterfaceAttribute(call *wire.Call, in *ec2.Modif
 	if err != nil {
 		return nil, err
 	}
-	if err := call.Authorize(on(n.resource)); err != nil {
+	accesses := []wire.Access{on(n.resource)}
+	for _, group := range in.Groups {
+		accesses = append(accesses, onARN(a.arn("ec2", "security-group/"+group)))
+	}
+	if err := cmp.Or(call.Authorize(accesses...), checkSecurityGroups(in.Groups)); err != nil {
 		return nil, err
 	}
 	n.willChange()
-	switch {
-	case (in.Attachment == nil) == (in.SourceDestCheck == nil):
+	switch given := slices.DeleteFunc([]bool{in.Attachment != nil, in.SourceDestCheck != nil, len(in.Groups) > 0}, func(is bool) bool { return !is }); {
+	case len(given) != 1:
 		return nil, invalidCombination("Exactly one attribute can be modified at a time.")
+	case len(in.Groups) > 0:
+		n.groups = in.Groups
 	case in.SourceDestCheck != nil:
 		n.sourceDestCheck = aws.ToBool(in.SourceDestCheck.Value)
 	case n.instance == nil || aws.ToString(in.Attachment.AttachmentId) != n.attachmentID:

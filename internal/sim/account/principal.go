@@ -3,10 +3,13 @@ package account
 import (
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	ststypes "github.com/aws/aws-sdk-go-v2/service/sts/types"
 
 	"github.com/macwarden/macwarden/internal/sim/wire"
 )
@@ -43,4 +46,18 @@ func (a *Account) simulatePrincipalPolicy(call *wire.Call, in *iam.SimulatePrinc
 		out.EvaluationResults = append(out.EvaluationResults, result)
 	}
 	return out, nil
+}
+
+// assumeRole has one role to give, which can do all that its caller can. Its credentials
+// expire by the real clock, since only a client outside the simulation asks for them.
+func (a *Account) assumeRole(call *wire.Call, in *sts.AssumeRoleInput) (*sts.AssumeRoleOutput, error) {
+	role := aws.ToString(in.RoleArn)
+	if err := call.Authorize(onARN(role)); err != nil {
+		return nil, err
+	}
+	if role != operatorRole {
+		return nil, &wire.Error{Status: http.StatusForbidden, Code: "AccessDenied", Message: "The caller is not authorized to perform: sts:AssumeRole on resource: " + role + ". The simulated account has only " + operatorRole + "."}
+	}
+	expires := time.Now().Add(time.Duration(valueOr(in.DurationSeconds, 3600)) * time.Second)
+	return &sts.AssumeRoleOutput{Credentials: &ststypes.Credentials{AccessKeyId: new("ASIASIMULATED"), SecretAccessKey: new("simulated"), SessionToken: new("simulated"), Expiration: &expires}}, nil
 }

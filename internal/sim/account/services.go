@@ -11,6 +11,7 @@ import (
 func (a *Account) register(server *wire.Server) {
 	identity := &wire.Service{Name: "sts", Protocol: wire.Query}
 	wire.Handle(identity, a.getCallerIdentity, "")
+	wire.Handle(identity, a.assumeRole, "RoleArn RoleSessionName ExternalId DurationSeconds Policy PolicyArns SourceIdentity Tags TransitiveTagKeys")
 	prices := &wire.Service{Name: "pricing", Protocol: wire.JSON}
 	wire.Handle(prices, a.getProducts, "ServiceCode Filters FormatVersion MaxResults NextToken")
 	licenses := &wire.Service{Name: "license-manager", Protocol: wire.JSON}
@@ -81,7 +82,7 @@ func (a *Account) ec2Service() *wire.Service {
 	wire.Handle(s, a.modifyVolume, "VolumeId Size VolumeType Iops Throughput")
 	wire.Handle(s, a.deleteVolume, "VolumeId")
 	wire.Handle(s, a.describeNetworkInterfaces, "NetworkInterfaceIds"+paged)
-	wire.Handle(s, a.modifyNetworkInterfaceAttribute, "NetworkInterfaceId Attachment.AttachmentId Attachment.DeleteOnTermination SourceDestCheck")
+	wire.Handle(s, a.modifyNetworkInterfaceAttribute, "NetworkInterfaceId Attachment.AttachmentId Attachment.DeleteOnTermination SourceDestCheck Groups")
 	wire.Handle(s, a.describeAddresses, "AllocationIds PublicIps Filters")
 	wire.Handle(s, a.associateAddress, "AllocationId InstanceId NetworkInterfaceId PrivateIpAddress AllowReassociation")
 
