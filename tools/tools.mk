@@ -6,6 +6,7 @@ moto_version := 5.1.22
 cfn_lint_version := 1.47.1
 awscli_version := 2.36.47
 opentofu_version := 1.11.5
+terraform_version := 1.15.5
 aws_provider_version := 6.46.0
 external_provider_version := 2.4.0
 shellcheck_version := 0.10.0
@@ -19,6 +20,7 @@ e2e_tools := $(node_tools) $(lambda_rie) \
 	$(tools)/cfn-lint/installed-$(cfn_lint_version) \
 	$(tools)/awscli/installed-$(awscli_version) \
 	$(tools)/opentofu/installed-$(opentofu_version)-$(aws_provider_version)-$(external_provider_version) \
+	$(tools)/terraform/installed-$(terraform_version) \
 	$(tools)/shellcheck/installed-$(shellcheck_version)
 
 # The timeline page is tested in whichever Chromium is on PATH. conda-forge has
@@ -69,6 +71,10 @@ $(tools)/awscli/installed-$(awscli_version):
 
 $(tools)/opentofu/installed-$(opentofu_version)-$(aws_provider_version)-$(external_provider_version):
 	$(call conda,$(@D),opentofu=$(opentofu_version) terraform-provider-aws=$(aws_provider_version) terraform-provider-external=$(external_provider_version))
+	touch $@
+
+$(tools)/terraform/installed-$(terraform_version):
+	$(call conda,$(@D),terraform=$(terraform_version))
 	touch $@
 
 $(tools)/shellcheck/installed-$(shellcheck_version):

@@ -109,15 +109,15 @@ func notEmpty(flags *pflag.FlagSet) (err error) {
 	return err
 }
 
-// parseTags reads the values of --tag.
-func parseTags(words []string) (fleet.Tags, error) {
+// parseTags reads the values of a flag such as --tag.
+func parseTags(flag string, words []string) (fleet.Tags, error) {
 	tags := fleet.Tags{}
 	for _, word := range words {
 		switch key, value, isPair := strings.Cut(word, "="); {
 		case !isPair || key == "":
-			return nil, fleet.Errorf(fleet.InvalidInput, "--tag is %q: expected KEY=VALUE, such as role=build.", word)
+			return nil, fleet.Errorf(fleet.InvalidInput, "%s is %q: expected KEY=VALUE, such as role=build.", flag, word)
 		case tags.Has(key) && tags[key] != value:
-			return nil, fleet.Errorf(fleet.InvalidInput, "--tag gives %q both the values %q and %q, and a tag has only one.", key, tags[key], value)
+			return nil, fleet.Errorf(fleet.InvalidInput, "%s gives %q both the values %q and %q, and a tag has only one.", flag, key, tags[key], value)
 		default:
 			tags[key] = value
 		}

@@ -120,7 +120,7 @@ func (a *app) answerHosts(bought []allocator.Bought, err error) error {
 
 // parseNewTags is parseTags for tags that are to be set.
 func parseNewTags(words []string) (fleet.Tags, error) {
-	tags, err := parseTags(words)
+	tags, err := parseTags("--tag", words)
 	if reserved := fleet.KeysWithPrefix("aws:", tags).Keys(); len(reserved) > 0 {
 		return nil, fleet.Errorf(fleet.InvalidInput, "--tag has the key %q, and only AWS can set one that begins with aws:.", reserved[0])
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -76,32 +75,23 @@ func (a *app) offerings(ctx context.Context, types []string, flags offeringsFlag
 	if err != nil {
 		return result, err
 	}
-	if result.Offerings, err = s.Allocator.Offerings(ctx, types, flags.zones, false); err != nil || flags.vpc == "" {
-		return result, err
-	}
-	subnets, err := s.Cloud.Subnets(ctx, flags.vpc)
-	if err != nil {
-		return result, err
-	}
-	subnets = slices.DeleteFunc(subnets, func(subnet fleet.Subnet) bool {
-		return slices.ContainsFunc(flags.subnetTags, func(tag string) bool {
-			key, value, exact := strings.Cut(tag, "=")
-			return !subnet.Tags.Has(key) || exact && subnet.Tags[key] != value
-		})
-	})
-	for i, offering := range result.Offerings {
-		for _, subnet := range fleet.SubnetsForAll([]string{offering.Type}, result.Offerings, subnets, flags.maxSubnets) {
-			if subnet.Zone == offering.Zone {
-				result.Offerings[i].Subnets = append(result.Offerings[i].Subnets, subnet.ID)
-			}
+	query := client.OfferingsQuery{Types: types, Zones: flags.zones, VPC: flags.vpc, MaxSubnets: flags.maxSubnets}
+	var pairs []string
+	for _, tag := range flags.subnetTags {
+		if strings.Contains(tag, "=") {
+			pairs = append(pairs, tag)
+		} else {
+			query.SubnetKeys = append(query.SubnetKeys, tag)
 		}
 	}
-	forAll := []string{}
-	for _, subnet := range fleet.SubnetsForAll(types, result.Offerings, subnets, flags.maxSubnets) {
-		forAll = append(forAll, subnet.ID)
+	if query.SubnetTags, err = parseTags("--subnet-tag", pairs); err != nil {
+		return result, err
 	}
-	result.Subnets = &forAll
-	return result, nil
+	offerings, forAll, err := s.Offerings(ctx, query)
+	if result.Offerings = offerings; forAll != nil {
+		result.Subnets = &forAll
+	}
+	return result, err
 }
 
 func (r offeringsAnswer) show(screen report.Screen) {

@@ -98,14 +98,8 @@ func (a *app) conclude(op operation.Operation, err error) error {
 
 // warnInCI says that what is kept only in the state folder will be lost with a CI runner.
 func (a *app) warnInCI(s *client.Client, kept string) {
-	if s.StateFolder != "" && inCI(a.Getenv) {
+	if s.StateFolder != "" && client.InCI(a.Getenv) {
 		a.Stderr.Say(report.Caution, "Warning: this is CI, and the state folder must outlive the runner. %s only in %s. "+
 			"Keep the records in DynamoDB with --table, point MACWARDEN_STATE_DIR at lasting storage, or deploy the stack.", kept, s.StateFolder)
 	}
-}
-
-func inCI(getenv func(string) string) bool {
-	ci := strings.ToLower(getenv("CI"))
-	// Jenkins, Azure Pipelines, CodeBuild and TeamCity may not set CI.
-	return ci != "" && ci != "false" && ci != "0" || getenv("JENKINS_URL")+getenv("TF_BUILD")+getenv("CODEBUILD_BUILD_ID")+getenv("TEAMCITY_VERSION") != ""
 }

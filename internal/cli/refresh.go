@@ -82,7 +82,7 @@ func (f *refreshFlags) draft(group string) (operation.Operation, error) {
 	if len(f.tags) == 0 {
 		return asg.New(request, f.timing())
 	}
-	tags, err := parseTags(f.tags)
+	tags, err := parseTags("--tag", f.tags)
 	if err := cmp.Or(err, f.refuse("is for a group, and --tag picks standalone Macs", "template-version", "max-healthy", "protected", "standby", "release-old-hosts")); err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -52,20 +51,11 @@ func (a *app) waitCommand() *cobra.Command {
 
 // answerIfRunning reports the hosts if each has an instance that is staying, so that no launch is due.
 func (a *app) answerIfRunning(ctx context.Context, s *client.Client, ids []fleet.HostID) (answered bool, err error) {
-	hosts, err := s.Watcher.View(ctx, 0)
-	if err != nil {
-		return false, err
-	}
 	var found struct {
 		Hosts []fleet.HostStatus `json:"hosts"`
 	}
-	for _, id := range ids {
-		host, _ := hosts.Find(id)
-		instances, err := s.Cloud.Instances(ctx, host.Instances...)
-		if err != nil || !slices.ContainsFunc(host.Instances, func(id fleet.InstanceID) bool { return instances[id].State.Up() }) {
-			return false, err
-		}
-		found.Hosts = append(found.Hosts, host.Status())
+	if found.Hosts, err = s.InUse(ctx, ids); found.Hosts == nil {
+		return false, err
 	}
 	return true, answer(a, found, func(screen report.Screen) {
 		screen.Say(report.Plain, "An instance is running on %s, so there is nothing to wait for.", fleet.List(ids))

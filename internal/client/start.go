@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -74,6 +75,10 @@ func (c *Client) Start(ctx context.Context, draft operation.Operation, options O
 		return nil, unchanged(err)
 	}
 	op, err := c.start(ctx, draft, options)
+	return c.withRelease(ctx, op, err)
+}
+
+func (c *Client) withRelease(ctx context.Context, op operation.Operation, err error) (operation.Operation, error) {
 	if err == nil && op.Head().Status == operation.StatusSucceeded {
 		err = c.releaseMarked(ctx, op)
 	}
@@ -106,6 +111,31 @@ func (c *Client) start(ctx context.Context, draft operation.Operation, options O
 	}
 	draft.Head().Confirmed = plan.Strategy()
 	return c.Run(ctx, draft, options)
+}
+
+// SameWork is the operation that has begun what a draft asks for, and not ended; nil if there is none.
+func (c *Client) SameWork(ctx context.Context, draft operation.Operation, options Options) (operation.Operation, error) {
+	if err := cmp.Or(c.mayDetach(options), c.Identify(ctx, draft, options)); err != nil {
+		return nil, err
+	}
+	holder, err := c.Registry.Holder(ctx, draft.LockKey())
+	if holder == nil || !operation.SameWork(holder, draft) {
+		return nil, err
+	}
+	return holder, err
+}
+
+// StartOrJoin is Start, except that it follows an operation which is doing the same work already.
+func (c *Client) StartOrJoin(ctx context.Context, draft operation.Operation, options Options) (operation.Operation, error) {
+	switch same, err := c.SameWork(ctx, draft, options); {
+	case err != nil:
+		return nil, err
+	case same == nil:
+		return c.Start(ctx, draft, options)
+	default:
+		op, err := (&Record{same, c.records(), c.env}).seeThrough(ctx, options)
+		return c.withRelease(ctx, op, err)
+	}
 }
 
 // Identify gives a draft its timing, its id, its account and who asks for it.

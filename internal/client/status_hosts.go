@@ -58,3 +58,20 @@ func (r *statusReader) flagFirmware(ctx context.Context) error {
 	}
 	return nil
 }
+
+// InUse reports some hosts if each has an instance that is staying, so that no launch is due. Otherwise it gives nil.
+func (c *Client) InUse(ctx context.Context, ids []fleet.HostID) (found []fleet.HostStatus, err error) {
+	hosts, err := c.Watcher.View(ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range ids {
+		host, _ := hosts.Find(id)
+		instances, err := c.Cloud.Instances(ctx, host.Instances...)
+		if err != nil || !slices.ContainsFunc(host.Instances, func(id fleet.InstanceID) bool { return instances[id].State.Up() }) {
+			return nil, err
+		}
+		found = append(found, host.Status())
+	}
+	return found, nil
+}

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -24,7 +25,7 @@ func (a *Account) runInstance(ctx context.Context, action action.RunInstance, dr
 			AvailabilityZone: text(place.Zone), Tenancy: types.Tenancy(place.Tenancy), HostId: text(place.Host), Affinity: text(place.Affinity),
 			HostResourceGroupArn: text(place.ResourceGroup), GroupName: text(place.Group), PartitionNumber: optional(place.Partition),
 		},
-		BlockDeviceMappings:               rootMapping(spec, build, action.InitRate),
+		BlockDeviceMappings:               mappings(spec, build, action.InitRate),
 		TagSpecifications:                 slices.Concat(tagging(types.ResourceTypeInstance, action.Tags), tagging(types.ResourceTypeVolume, spec.RootVolume.Tags.Users())),
 		InstanceInitiatedShutdownBehavior: types.ShutdownBehavior(spec.Shutdown),
 		DisableApiTermination:             optional(spec.NoTermination),
@@ -32,6 +33,10 @@ func (a *Account) runInstance(ctx context.Context, action action.RunInstance, dr
 	}
 	for _, nic := range action.Interfaces {
 		input.NetworkInterfaces = append(input.NetworkInterfaces, interfaceRequest(nic, len(action.Interfaces) == 1, action.Private))
+	}
+	// EC2 refuses tags for a kind of resource that the launch does not make.
+	if slices.ContainsFunc(action.Interfaces, func(nic fleet.Interface) bool { return nic.ID == "" }) {
+		input.TagSpecifications = append(input.TagSpecifications, tagging(types.ResourceTypeNetworkInterface, build.InterfaceTags)...)
 	}
 	inherit(input, spec, build.Type)
 	out, err := a.ec2.RunInstances(ctx, input)
@@ -54,19 +59,27 @@ func (a *Account) runInstance(ctx context.Context, action action.RunInstance, dr
 	return aws.ToString(out.Instances[0].InstanceId), nil
 }
 
-func rootMapping(spec fleet.Spec, build fleet.Build, rate fleet.InitRate) []types.BlockDeviceMapping {
-	root := spec.RootVolume
-	iops, throughput := root.Provisioned()
-	mappings := []types.BlockDeviceMapping{{DeviceName: text(build.RootDevice), Ebs: &types.EbsBlockDevice{
-		VolumeSize: optional(build.RootGiB), VolumeType: types.VolumeType(root.Type), Iops: optional(iops), Throughput: optional(throughput),
-		// Asking for no encryption is refused if the image's snapshot has it.
-		Encrypted: optional(root.Encrypted), KmsKeyId: text(root.Key),
-		DeleteOnTermination: aws.Bool(spec.Root.DeleteOnTermination), VolumeInitializationRate: optional(int32(rate)),
-	}}}
+func mappings(spec fleet.Spec, build fleet.Build, rate fleet.InitRate) []types.BlockDeviceMapping {
+	root := fleet.Disk{Device: build.RootDevice, Volume: spec.RootVolume, Kept: !spec.Root.DeleteOnTermination}
+	root.Volume.GiB = build.RootGiB
+	if root.Volume.Type != "" {
+		root.Volume.IOPS, root.Volume.Throughput = root.Volume.Provisioned()
+	}
+	mappings := each(append([]fleet.Disk{root}, build.Disks...), mappingOf)
+	mappings[0].Ebs.VolumeInitializationRate = optional(int32(rate))
 	for _, device := range build.Suppress {
 		mappings = append(mappings, types.BlockDeviceMapping{DeviceName: text(device), NoDevice: aws.String("")})
 	}
 	return mappings
+}
+
+func mappingOf(disk fleet.Disk) types.BlockDeviceMapping {
+	volume := disk.Volume
+	return types.BlockDeviceMapping{DeviceName: text(disk.Device), Ebs: &types.EbsBlockDevice{
+		SnapshotId: text(disk.Snapshot), VolumeSize: optional(volume.GiB), VolumeType: types.VolumeType(volume.Type), Iops: optional(volume.IOPS), Throughput: optional(volume.Throughput),
+		// Asking for no encryption is refused if the image's snapshot has it.
+		Encrypted: optional(volume.Encrypted), KmsKeyId: text(volume.Key), DeleteOnTermination: aws.Bool(!disk.Kept),
+	}}
 }
 
 func interfaceRequest(nic fleet.Interface, alone, private bool) types.InstanceNetworkInterfaceSpecification {
@@ -80,7 +93,7 @@ func interfaceRequest(nic fleet.Interface, alone, private bool) types.InstanceNe
 	// EC2 assigns a public address only to an instance with one interface, and
 	// unless told, as the subnet says (I14). That is left so for the successor of
 	// one with an Elastic IP, which may need a way out before it is given that.
-	if alone && (private || nic.PublicIP != "") {
+	if alone && (private || nic.PublicIP != "" || nic.WantsPublicIP) {
 		request.AssociatePublicIpAddress = aws.Bool(!private)
 	}
 	return request
@@ -91,8 +104,10 @@ func interfaceRequest(nic fleet.Interface, alone, private bool) types.InstanceNe
 func inherit(input *ec2.RunInstancesInput, spec fleet.Spec, instanceType string) {
 	settings := spec.Settings
 	input.KeyName = text(settings.Key)
-	if settings.Profile != "" {
+	if strings.HasPrefix(settings.Profile, "arn:") {
 		input.IamInstanceProfile = &types.IamInstanceProfileSpecification{Arn: text(settings.Profile)}
+	} else if settings.Profile != "" {
+		input.IamInstanceProfile = &types.IamInstanceProfileSpecification{Name: text(settings.Profile)}
 	}
 	for _, licence := range settings.Licences {
 		input.LicenseSpecifications = append(input.LicenseSpecifications, types.LicenseConfigurationRequest{LicenseConfigurationArn: text(licence)})

@@ -80,6 +80,8 @@ func (a *Account) perform(ctx context.Context, call action.Action, dry *bool) (i
 	case action.SetInterfaceFlag:
 		change := &types.NetworkInterfaceAttachmentChanges{AttachmentId: text(x.Interface.Attachment), DeleteOnTermination: aws.Bool(x.Interface.DeleteOnTermination)}
 		return done(a.ec2.ModifyNetworkInterfaceAttribute(ctx, &ec2.ModifyNetworkInterfaceAttributeInput{DryRun: dry, NetworkInterfaceId: text(x.Interface.ID), Attachment: change}))
+	case action.SetSecurityGroups:
+		return done(a.ec2.ModifyNetworkInterfaceAttribute(ctx, &ec2.ModifyNetworkInterfaceAttributeInput{NetworkInterfaceId: text(x.Interface.ID), Groups: x.Interface.SecurityGroups}))
 	case action.SkipSourceDestCheck:
 		off := &types.AttributeBooleanValue{Value: aws.Bool(false)}
 		return done(a.ec2.ModifyNetworkInterfaceAttribute(ctx, &ec2.ModifyNetworkInterfaceAttributeInput{NetworkInterfaceId: text(x.Interface), SourceDestCheck: off}))

@@ -22,19 +22,28 @@ const ourVersion = "macwarden operation "
 
 // TemplateVersion reads a version of a launch template; its Number is 0 if there is none.
 func (a *Account) TemplateVersion(ctx context.Context, ref fleet.TemplateRef) (fleet.TemplateVersion, error) {
-	if ref.ID == "" {
-		return fleet.TemplateVersion{}, nil
-	}
-	v, err := a.describeVersion(ctx, ref.ID, ref.Version)
-	if refusedAs(err, fleet.Missing) {
-		return fleet.TemplateVersion{}, nil
-	}
+	v, err := a.findVersion(ctx, ref)
 	if v.LaunchTemplateData == nil {
 		return fleet.TemplateVersion{}, err
 	}
+	return versionFrom(ref.ID, v)
+}
+
+// findVersion gives the zero value if there is no such template or version.
+func (a *Account) findVersion(ctx context.Context, ref fleet.TemplateRef) (v types.LaunchTemplateVersion, err error) {
+	if ref.ID != "" {
+		v, err = a.describeVersion(ctx, ref.ID, ref.Version)
+	}
+	if refusedAs(err, fleet.Missing) {
+		return v, nil
+	}
+	return v, err
+}
+
+func versionFrom(template string, v types.LaunchTemplateVersion) (_ fleet.TemplateVersion, err error) {
 	data := *v.LaunchTemplateData
 	version := fleet.TemplateVersion{
-		Template: ref.ID, Number: aws.ToInt64(v.VersionNumber), Ours: strings.HasPrefix(aws.ToString(v.VersionDescription), ourVersion),
+		Template: template, Number: aws.ToInt64(v.VersionNumber), Ours: strings.HasPrefix(aws.ToString(v.VersionDescription), ourVersion),
 		Image: aws.ToString(data.ImageId), Type: string(data.InstanceType), AnyType: data.InstanceRequirements != nil, GiB: map[string]int32{},
 	}
 	place, profile := orZero(data.Placement), orZero(data.IamInstanceProfile)

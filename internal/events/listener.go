@@ -1,6 +1,7 @@
 package events
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -20,7 +21,7 @@ func (w *Warden) Ends(ctx context.Context, op operation.Operation, result *fleet
 		if op.Recovers() {
 			result, err = w.settleRecovery(ctx, op, result)
 		}
-		if j := op.Job(); err == nil && j != nil && j.Old.Tags.Guarded() {
+		if j := op.Job(); err == nil && j != nil && j.Current != "" && j.Old.Tags.Guarded() {
 			err = w.handBack(ctx, j)
 		}
 	case *asg.Operation:
@@ -49,7 +50,7 @@ func (w *Warden) settleRecovery(ctx context.Context, op *relaunch.Operation, res
 // handBack puts a Mac in the stack's care again at once, rather than at the next sweep.
 func (w *Warden) handBack(ctx context.Context, job *job.Job) error {
 	// The limit on unasked relaunches is for a Mac, whatever its instance id.
-	old, err := w.Store.Recoveries.Get(ctx, string(job.Old.ID))
+	old, err := w.Store.Recoveries.Get(ctx, string(cmp.Or(job.Old.ID, job.Current)))
 	if err != nil {
 		return err
 	}
@@ -74,7 +75,7 @@ func (w *Warden) handBack(ctx context.Context, job *job.Job) error {
 
 // Takes implements steps.Listener. It keeps our own stop or termination from setting off a recovery.
 func (w *Warden) Takes(ctx context.Context, op *relaunch.Operation) error {
-	guarded := op.Trigger != "" || op.Job() != nil && op.Job().Old.Tags.Guarded()
+	guarded := op.Trigger != "" || op.Kind != operation.KindLaunch && op.Job() != nil && op.Job().Old.Tags.Guarded()
 	if !guarded {
 		return nil
 	}

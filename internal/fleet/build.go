@@ -11,6 +11,11 @@ type Build struct {
 	RootGiB    int32   `json:"rootGiB,omitempty"`
 	// Suppress lists the image's devices whose names carried-over volumes need.
 	Suppress []string `json:"suppress,omitempty"`
+	// Spec, if set, has the settings of a launch template, in place of the old instance's. Disks are the data volumes that it adds.
+	Spec  *Spec  `json:"spec,omitempty"`
+	Disks []Disk `json:"disks,omitempty"`
+	// InterfaceTags are for the interfaces that the launch makes.
+	InterfaceTags Tags `json:"interfaceTags,omitempty"`
 	// OnHost is false for an instance that needs no Dedicated Host.
 	OnHost bool       `json:"onHost,omitempty"`
 	Hosts  HostChoice `json:"hosts,omitzero"`

@@ -142,6 +142,16 @@ type Interface struct {
 	PublicIP          string `json:"publicIp,omitempty"`
 	ElasticIP         string `json:"elasticIp,omitempty"`
 	NoSourceDestCheck bool   `json:"noSourceDestCheck,omitempty"`
+	// WantsPublicIP is set on one that a template describes, and asks such an address for.
+	WantsPublicIP bool `json:"wantsPublicIp,omitempty"`
+}
+
+// InterfaceAt finds the interface with a device index.
+func InterfaceAt(interfaces []Interface, index int32) (Interface, bool) {
+	if i := slices.IndexFunc(interfaces, func(nic Interface) bool { return nic.Index == index }); i >= 0 {
+		return interfaces[i], true
+	}
+	return Interface{}, false
 }
 
 // An Address is an Elastic IP.

@@ -29,6 +29,11 @@ const (
 	TagMacOS     = "macwarden:macos"
 	TagReplaces  = "macwarden:replaces"
 	TagDrained   = "macwarden:drained"
+	// TagName is a declared Mac's, whatever its instance id. TagUnsaved is on it until whoever declared it has
+	// been told of its launch, and TagTemplate holds the digest of the template settings that it was last given.
+	TagName     = "macwarden:name"
+	TagUnsaved  = "macwarden:unsaved"
+	TagTemplate = "macwarden:template"
 	// TagMaxLifetime and the tags that begin with TagPreference shape the refreshes that a group starts itself.
 	TagMaxLifetime = "macwarden:max-lifetime"
 	TagPreference  = "macwarden:refresh:"
@@ -100,6 +105,7 @@ func (t Tags) Mistakes() []string {
 	known := []string{
 		TagManaged, TagRelaunch, TagRefresh, TagDrain, TagUndrain, TagReady, TagDNS, TagPool, TagRelease,
 		TagOperation, TagRetired, TagParked, TagImage, TagMacOS, TagReplaces, TagDrained, TagMaxLifetime, TagAddresses, TagFleet,
+		TagName, TagUnsaved, TagTemplate,
 	}
 	only := map[string]string{TagManaged: "true", TagRefresh: "auto", TagRelease: ReleaseIdle}
 	var mistakes []string

@@ -1,9 +1,12 @@
 package fleet
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/macwarden/macwarden/internal/fleet/advice"
 )
 
 // The template versions that are not numbers.
@@ -16,6 +19,19 @@ const (
 type TemplateRef struct {
 	ID      string `json:"id"`
 	Version string `json:"version"`
+}
+
+// Validate checks the form of both fields.
+func (r TemplateRef) Validate() error {
+	return cmp.Or(ValidateID(r.ID, "lt-", "a launch template"), ValidateVersion(r.Version))
+}
+
+// ValidateVersion checks the form of a template's version.
+func ValidateVersion(version string) error {
+	if number, err := strconv.Atoi(version); version != Latest && version != Default && (err != nil || number < 1) {
+		return Invalid(advice.TemplateVersion, "is %q: it must be a number, '$Latest' or '$Default', in single quotes for a shell.", version)
+	}
+	return nil
 }
 
 // NumberedVersion names a version of a template by its number.

@@ -3,6 +3,7 @@ package steps
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/operation"
@@ -45,7 +46,7 @@ func parseDraft(machine string, data []byte, timing fleet.Timing) (operation.Ope
 		if err := operation.DecodeInput(data, &input); err != nil {
 			return nil, err
 		}
-		if input.Action.Machine() != machine {
+		if !slices.Contains([]operation.Kind{operation.KindRelaunch, operation.KindStart, operation.KindPark}, input.Action) {
 			return nil, fleet.Errorf(fleet.InvalidInput, "The action is %q: it must be relaunch, start or park.", input.Action)
 		}
 		return relaunch.New(input.Action, input.Request, input.Timing)

@@ -93,7 +93,7 @@ func (s relaunchSteps) saveSpec(ctx context.Context, op *relaunch.Operation) (ac
 			return s.pause(min(fleet.UsualLag, op.Timing.Poll.D())), nil
 		}
 	}
-	if !job.Changed {
+	if !job.Changed && job.Current != "" {
 		instance, err := s.Checks.Instance(ctx, job.Current)
 		if err != nil {
 			return action.Decision{}, err
@@ -117,7 +117,7 @@ func (s relaunchSteps) takeCharge(ctx context.Context, op *relaunch.Operation, a
 	}
 	op.Tagged = nil
 	if alive {
-		op.Tagged = slices.Compact([]string{string(job.Old.ID), string(job.Current)})
+		op.Tagged = slices.DeleteFunc(slices.Compact([]string{string(job.Old.ID), string(job.Current)}), func(id string) bool { return id == "" })
 	}
 	if len(job.Search.Reserved) > 0 {
 		hosts, err := s.Watcher.View(ctx, op.Timing.Settle.D())

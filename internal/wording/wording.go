@@ -24,19 +24,22 @@ var (
 
 // Text words settings as flags, and steps as command lines.
 func Text(text advice.Text) string {
-	return text.Words(func(part advice.Part) string {
-		words := []string{"macwarden " + cmp.Or(commands[part.Step], string(part.Step))}
-		if part.Setting != "" {
-			words[0] = "--" + cmp.Or(flags[part.Setting], strings.ToLower(capital.ReplaceAllString(string(part.Setting), "-$0")))
-		}
-		for _, value := range part.Values {
-			words = append(words, fleet.ShellWord(value))
-		}
-		if part.Step == advice.Follow {
-			words = append(words, "--follow")
-		}
-		return strings.Join(words, " ")
-	})
+	return text.Words(Part)
+}
+
+// Part words one setting or step.
+func Part(part advice.Part) string {
+	words := []string{"macwarden " + cmp.Or(commands[part.Step], string(part.Step))}
+	if part.Setting != "" {
+		words[0] = "--" + cmp.Or(flags[part.Setting], strings.ToLower(capital.ReplaceAllString(string(part.Setting), "-$0")))
+	}
+	for _, value := range part.Values {
+		words = append(words, fleet.ShellWord(value))
+	}
+	if part.Step == advice.Follow {
+		words = append(words, "--follow")
+	}
+	return strings.Join(words, " ")
 }
 
 // Error is a failure as people and programs get it: a code, and one message that says it all. It may be nil.

@@ -21,10 +21,15 @@ type download struct {
 	gaps *gapFinder
 }
 
-// newDownload builds a release once, and unpacks it for a test that has a moto of its own.
+// newDownload is for a test that has a moto of its own.
 func newDownload(t *testing.T) download {
 	t.Parallel()
-	d, dist := download{T: t, folder: t.TempDir()}, filepath.Join(built.folder, "release")
+	return download{T: t, folder: unpackRelease(t), gaps: findGaps(t, startMoto(t))}
+}
+
+// unpackRelease builds a release once, and unpacks it into a new folder.
+func unpackRelease(t *testing.T) string {
+	unpacked, dist := t.TempDir(), filepath.Join(built.folder, "release")
 	func() {
 		compiling.Lock()
 		defer compiling.Unlock()
@@ -32,14 +37,13 @@ func newDownload(t *testing.T) download {
 			succeed(t, program(t, nowhere, build(t, "./tools/dist"), "-cached", "-version", releaseVersion, "-out", dist, runtime.GOOS+"/"+runtime.GOARCH))
 		}
 	}()
-	succeed(t, program(t, nowhere, "tar", "-xzf", matching(t, dist+"/*.tar.gz")[0], "-C", d.folder))
-	for _, folder := range []string{dist, d.folder} {
+	succeed(t, program(t, nowhere, "tar", "-xzf", matching(t, dist+"/*.tar.gz")[0], "-C", unpacked))
+	for _, folder := range []string{dist, unpacked} {
 		check := program(t, nowhere, "sha256sum", "--check", "SHA256SUMS")
 		check.Dir = folder
 		succeed(t, check)
 	}
-	d.gaps = findGaps(t, startMoto(t))
-	return d
+	return unpacked
 }
 
 func (d download) command(path, line string) *exec.Cmd {

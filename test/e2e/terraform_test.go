@@ -3,9 +3,6 @@
 package e2e
 
 import (
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -14,57 +11,6 @@ import (
 )
 
 const oldImage = "ami-0aaaaaaaaaaaaaaa1"
-
-// A workspace is a copy of a root module, with a simulated account of its own.
-type workspace struct {
-	*testing.T
-	macwarden command
-	folder    string
-}
-
-// newWorkspace runs beside other tests, since the AWS provider mostly sleeps.
-func newWorkspace(t *testing.T, root string) workspace {
-	t.Parallel()
-	copied := t.TempDir()
-	w := workspace{t, newServedCommand(t, "--speed 150 test/e2e/testdata/terraform.yaml"), filepath.Join(copied, root)}
-	for to, from := range map[string]string{".": repository + "/examples/terraform", "plain": "testdata/terraform"} {
-		if err := os.CopyFS(filepath.Join(copied, to), os.DirFS(from)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	w.run("init -plugin-dir=" + tool(t, "opentofu/plugins"))
-	return w
-}
-
-func (w workspace) tofu(line string) *exec.Cmd {
-	process := program(w.T, w.macwarden.endpoint, tool(w.T, "opentofu/bin/tofu"), strings.Fields(line)...)
-	process.Dir = w.folder
-	process.Env = append(process.Env, "TF_IN_AUTOMATION=1", "TF_INPUT=0", "TF_CLI_ARGS=-no-color", "CHECKPOINT_DISABLE=1", "TF_CLI_CONFIG_FILE="+os.DevNull,
-		"TF_VAR_host_id="+freeHost, "TF_VAR_poll=500ms", "TF_VAR_settle=3s", "TF_VAR_vpc_id=vpc-00000000000000001",
-		"PATH="+filepath.Dir(w.macwarden.binary)+":"+os.Getenv("PATH"), "MACWARDEN_STATE_DIR="+w.macwarden.state)
-	return process
-}
-
-func (w workspace) run(line string) string {
-	w.Helper()
-	return string(succeed(w.T, w.tofu(line)))
-}
-
-func (w workspace) live(query string) string {
-	return awsCLI(w.T, w.macwarden.endpoint, "ec2", "describe-instances", "--filters", "Name=instance-state-name,Values=running", "--query", "Reservations[].Instances[]."+query)
-}
-
-// review saves a plan, and returns what macwarden says of it.
-func (w workspace) review(arguments string) (report string, status int) {
-	w.run("plan -out=saved " + arguments)
-	file := filepath.Join(w.folder, "plan.json")
-	if err := os.WriteFile(file, []byte(w.run("show -json saved")), 0o600); err != nil {
-		w.Fatal(err)
-	}
-	process := w.macwarden.with(w.T, "plan terraform --fail-on-downtime --json "+file)
-	output, _ := process.CombinedOutput() // The caller checks the status.
-	return string(output), process.ProcessState.ExitCode()
-}
 
 func TestTerraformAloneFailsOnTheScrubAndPlanSaysSoBeforehand(t *testing.T) {
 	w := newWorkspace(t, "plain")

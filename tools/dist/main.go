@@ -1,5 +1,5 @@
 // Dist builds a release: an archive for each OS/ARCH that it is given, and their checksums.
-// Each holds the command, the Lambda code and the Terraform module.
+// Each holds the command, the Lambda code, the Terraform module and the provider.
 // GoReleaser takes platforms and the folder only from its file, so it could not honour make's PLATFORMS and DIST.
 package main
 
@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/macwarden/macwarden/internal/deploy/code"
@@ -93,26 +94,41 @@ func writeOverlay(scratch string, lambda []byte) error {
 
 func archiveFor(name, platform, scratch string, common []file) (file, error) {
 	system, arch, _ := strings.Cut(platform, "/")
-	program, suffix, pack := "macwarden", ".tar.gz", packTar
+	executable, suffix, pack := "", ".tar.gz", packTar
 	if system == "windows" {
-		program, suffix, pack = "macwarden.exe", ".zip", packZip
+		executable, suffix, pack = ".exe", ".zip", packZip
 	}
-	build := exec.Command("go", "build", fmt.Sprint("-trimpath=", !*cached), "-overlay", filepath.Join(scratch, "overlay.json"), "-o", filepath.Join(scratch, program),
-		"-ldflags", "-s -w -X "+version.Module+"/internal/version.release="+name, "./cmd/macwarden")
-	if build.Env, build.Stderr = append(os.Environ(), "GOOS="+system, "GOARCH="+arch), os.Stderr; !*cached {
-		build.Env = append(build.Env, "CGO_ENABLED=0")
+	number := providerVersion(name)
+	// The provider lies where a filesystem mirror has it.
+	files := []file{{name: "macwarden" + executable}, {name: fmt.Sprintf("terraform/plugins/registry.terraform.io/macwarden/macwarden/%s/%s_%s/terraform-provider-macwarden_v%[1]s%[4]s", number, system, arch, executable)}}
+	for i, program := range []string{"./cmd/macwarden", "./cmd/terraform-provider-macwarden"} {
+		built := filepath.Join(scratch, "program")
+		build := exec.Command("go", "build", fmt.Sprint("-trimpath=", !*cached), "-overlay", filepath.Join(scratch, "overlay.json"), "-o", built,
+			"-ldflags", "-s -w -X "+version.Module+"/internal/version.release="+name, program)
+		if build.Env, build.Stderr = append(os.Environ(), "GOOS="+system, "GOARCH="+arch), os.Stderr; !*cached {
+			build.Env = append(build.Env, "CGO_ENABLED=0")
+		}
+		if err := build.Run(); err != nil {
+			return file{}, err
+		}
+		content, err := os.ReadFile(built)
+		if err != nil {
+			return file{}, err
+		}
+		files[i].mode, files[i].content = 0o755, content
 	}
-	if err := build.Run(); err != nil {
-		return file{}, err
-	}
-	command, err := os.ReadFile(filepath.Join(scratch, program))
-	if err != nil {
-		return file{}, err
-	}
-	files := append([]file{{program, 0o755, command}}, common...)
+	files = append(files, common...)
 	var packed bytes.Buffer
-	err = pack(&packed, append(files, checksums(files)))
+	err := pack(&packed, append(files, checksums(files)))
 	return file{name: fmt.Sprintf("macwarden_%s_%s_%s%s", name, system, arch, suffix), content: packed.Bytes()}, err
+}
+
+// providerVersion is the three numbers of a release's name. Terraform passes over a version with a suffix, and over 0.0.0.
+func providerVersion(name string) string {
+	if numbers := regexp.MustCompile(`^v?(\d+\.\d+\.\d+)`).FindStringSubmatch(name); numbers != nil && numbers[1] != "0.0.0" {
+		return numbers[1]
+	}
+	return "0.0.1"
 }
 
 // checksums is the file that sha256sum --check reads.

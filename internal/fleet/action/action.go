@@ -28,6 +28,8 @@ type (
 	}
 	// SetInterfaceFlag sets DeleteOnTermination on an interface.
 	SetInterfaceFlag struct{ Interface fleet.Interface }
+	// SetSecurityGroups gives an interface its security groups.
+	SetSecurityGroups struct{ Interface fleet.Interface }
 	// SkipSourceDestCheck lets an interface forward traffic.
 	SkipSourceDestCheck struct{ Interface fleet.InterfaceID }
 	// TerminateInstance terminates an instance.
@@ -126,6 +128,7 @@ func (SetTags) action()             {}
 func (RemoveTags) action()          {}
 func (SetVolumeFlags) action()      {}
 func (SetInterfaceFlag) action()    {}
+func (SetSecurityGroups) action()   {}
 func (SkipSourceDestCheck) action() {}
 func (TerminateInstance) action()   {}
 func (StopInstance) action()        {}

@@ -11,12 +11,12 @@ import (
 func Invalidates(r *fleet.Refusal, action Action) bool {
 	// "Unsupported" is about one zone, and a successor takes over what is in use.
 	passing := r.Code == "Unsupported" || strings.Contains(r.Message, " in use")
-	switch action.(type) {
+	switch action := action.(type) {
 	case ReplaceRoot:
 		return r.Kind == fleet.Rejected && !passing
 	case RunInstance:
-		return (r.Kind == fleet.Rejected || r.Kind == fleet.Missing) && !passing
-	case TryTemplate: // A relaunch can do without a deleted key pair, but a group cannot.
+		return (r.Kind == fleet.Rejected || r.Kind == fleet.Missing || r.Kind == fleet.KeyGone && action.Build.Spec != nil) && !passing
+	case TryTemplate: // A relaunch can do without a deleted key pair, but a template cannot.
 		return (r.Kind == fleet.Rejected || r.Kind == fleet.Missing || r.Kind == fleet.KeyGone) && !passing
 	}
 	return false

@@ -53,6 +53,10 @@ const (
 	Detach      Setting = "detach"
 	WhenAllowed Setting = "whenAllowed"
 	DrainTakes  Setting = "drainTakes"
+	Name        Setting = "name"
+	Pool        Setting = "pool"
+	Import      Setting = "import"
+	Recreate    Setting = "recreate"
 )
 
 // A Step is something that a user can have macwarden do.

@@ -25,7 +25,7 @@ func (r *reconciler) allocate() action.Decision {
 	}
 	order := capacity.Order{
 		ID: purchase.Token, Sources: capacity.Sources(r.Want.Type, purchase.Zones[purchase.Tried:]), Model: purchase.HostModel,
-		Why: "for " + string(r.Old.ID), Consent: capacity.Consent{Operation: r.Operation, Limit: purchase.Consent, Used: len(purchase.Bought)},
+		Why: "for " + r.Subject(), Consent: capacity.Consent{Operation: r.Operation, Limit: purchase.Consent, Used: len(purchase.Bought)},
 	}
 	return action.Decision{Do: action.BuyHost{Order: order}, Then: func(outcome action.Outcome) {
 		purchase.Token, purchase.Tried = "", purchase.Tried+len(outcome.Refusals)

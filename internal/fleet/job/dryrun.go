@@ -9,7 +9,7 @@ import (
 // DryRuns lists the calls that the job depends on, for AWS to judge without making them.
 func (j *Job) DryRuns() []action.Action {
 	actions := []action.Action{action.SetTags{Resource: string(j.Old.ID), Tags: fleet.Tags{fleet.TagOperation: string(j.Operation)}}}
-	if j.Terminated {
+	if j.Terminated || j.Old.ID == "" {
 		actions = nil
 	}
 	for _, phase := range j.Route {
@@ -27,6 +27,8 @@ func (j *Job) DryRuns() []action.Action {
 			actions = append(actions, action.SetType{Instance: j.Old.ID, Type: j.Want.Type}, action.StartInstance{Instance: j.Old.ID})
 		case phase == operation.PhaseStart:
 			actions = append(actions, action.StartInstance{Instance: j.Old.ID})
+		case phase == operation.PhaseTerminate && j.Final:
+			actions = append(actions, action.TerminateInstance{Instance: j.Old.ID})
 		case phase == operation.PhaseTerminate && !j.Terminated:
 			actions = append(actions, action.SetVolumeFlags{Instance: j.Old.ID, Volumes: []fleet.Attachment{j.Old.Root}}, action.TerminateInstance{Instance: j.Old.ID})
 		case phase == operation.PhaseLaunch && !j.Terminated:
@@ -42,7 +44,7 @@ func (j *Job) launchDryRuns() []action.Action {
 		launch.Placement.Host = j.Search.Reserved[0]
 	}
 	actions := []action.Action{launch}
-	if j.Strategy == fleet.Surge {
+	if j.Strategy == fleet.Surge || j.Old.ID == "" {
 		for _, address := range j.Old.Addresses {
 			actions = append(actions, action.MoveAddress{Allocation: address.Allocation, Interface: address.Interface, Take: true})
 		}

@@ -14,7 +14,7 @@ func (j *Job) ExpectedEnd(timing fleet.Timing, usual fleet.Durations, now time.T
 	for i, phase := range j.Route {
 		switch phase {
 		case operation.PhaseTerminate:
-			if slices.Contains(j.Route, operation.PhaseLaunch) {
+			if j.Final || slices.Contains(j.Route, operation.PhaseLaunch) {
 				at = at.Add(usual.Terminate)
 			}
 		case operation.PhaseStop:

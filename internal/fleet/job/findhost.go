@@ -162,7 +162,7 @@ func (r *reconciler) noHost(hosts fleet.Hosts) *fleet.Error {
 	if len(hosts) > 0 {
 		state = hosts.Describe("is")
 	}
-	return fleet.Errorf(fleet.HostFailed, "No host is left for %s: %s.", r.Old.ID, state).Try("Name another with %s, or allow a new one with %s.", advice.Host, advice.MaxNewHosts.To(1))
+	return fleet.Errorf(fleet.HostFailed, "No host is left for %s: %s.", r.Subject(), state).Try("Name another with %s, or allow a new one with %s.", advice.Host, advice.MaxNewHosts.To(1))
 }
 
 func (r *reconciler) hostTimeout(hosts fleet.Hosts) *fleet.Error {
@@ -210,7 +210,7 @@ func (r *reconciler) placementRefused(refusal *fleet.Refusal, verb string) {
 		search.Refused = map[fleet.HostID]time.Time{}
 	}
 	search.Token, search.LastRefusal, search.Refused[search.Chosen] = "", refusal.Error(), r.now
-	if refusal.Kind == fleet.Rejected || refusal.Kind == fleet.Forbidden || refusal.Kind == fleet.Missing {
+	if refusal.Kind == fleet.Rejected || refusal.Kind == fleet.Forbidden || refusal.Kind == fleet.Missing || refusal.Kind == fleet.KeyGone {
 		search.Rejections++
 	}
 	r.detour(operation.PhaseFindHost)
@@ -254,4 +254,15 @@ func (j *Job) CheckRedirect(named []fleet.HostID, hosts fleet.Hosts) *fleet.Erro
 		}
 	}
 	return nil
+}
+
+// Widen adds to the hosts that a job may use, and raises its consent to so many in all.
+func (j *Job) Widen(hosts []fleet.HostID, pool string, maxNewHosts int) {
+	choice, purchase := &j.Want.Hosts, &j.Search.Purchase
+	if j.Old.Placement.ResourceGroup == "" {
+		choice.Listed, choice.Pool = fleet.HostList{HostIDs: slices.Concat(choice.Listed, hosts)}.All(), cmp.Or(pool, choice.Pool)
+	}
+	if maxNewHosts > purchase.Consent {
+		purchase.Consent, purchase.Zones = maxNewHosts, choice.ZonesOr(j.Old.Placement.Zone)
+	}
 }

@@ -3,6 +3,7 @@
 package job
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -34,6 +35,7 @@ type Job struct {
 	Options
 
 	// Old is the instance as it was, and Want what is being brought about.
+	// For a Mac's first launch, Old has no id, and says only where that goes and with which tags.
 	Old  fleet.Spec  `json:"old"`
 	Want fleet.Build `json:"want"`
 	// Back is what a rollback brings about, and Rollbacks how, best first.
@@ -92,6 +94,8 @@ type Options struct {
 	Reverts     fleet.OperationID `json:"reverts,omitempty"`
 	EarlierRoot fleet.VolumeID    `json:"earlierRoot,omitempty"`
 	OrItsImage  bool              `json:"orItsImage,omitempty"`
+	// Final is set if the Mac is terminated for good: nothing is kept for a successor.
+	Final bool `json:"final,omitempty"`
 	// Hung instances are stopped by force.
 	Hung bool `json:"hung,omitempty"`
 	Park bool `json:"park,omitempty"`
@@ -186,9 +190,14 @@ func (j *Job) Successor() fleet.InstanceID {
 	return j.Current
 }
 
+// Subject names the Mac in a message.
+func (j *Job) Subject() string {
+	return cmp.Or(string(j.Old.ID), fmt.Sprintf("the Mac %q", j.Old.Tags[fleet.TagName]))
+}
+
 // MovesHosts reports whether what is left to do vacates a host or needs one.
 func (j *Job) MovesHosts() bool {
-	return slices.ContainsFunc(j.Route, func(p operation.Phase) bool {
+	return !j.Final && slices.ContainsFunc(j.Route, func(p operation.Phase) bool {
 		return p == operation.PhaseStop || p == operation.PhaseTerminate || p == operation.PhaseFindHost
 	})
 }

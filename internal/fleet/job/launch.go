@@ -35,7 +35,7 @@ func (j *Job) launchAction() action.RunInstance {
 		}
 	}
 	return action.RunInstance{
-		Token: j.Search.Token, Spec: j.Old, Build: j.Want, Placement: placement, Interfaces: interfaces, Private: j.Private, InitRate: j.initRate(),
+		Token: j.Search.Token, Spec: *cmp.Or(j.Want.Spec, &j.Old), Build: j.Want, Placement: placement, Interfaces: interfaces, Private: j.Private, InitRate: j.initRate(),
 		Tags: j.Old.Tags.Inherited().With(fleet.TagOperation, string(j.Operation)),
 	}
 }
@@ -57,16 +57,17 @@ func (r *reconciler) launch() action.Decision {
 			if r.Strategy == fleet.Surge {
 				r.Leaving = r.Old.ID
 			}
+			r.Changed = r.Changed || r.Old.ID == ""
 			r.say("Launched %s%s.", r.Current, fleet.OnHostPhrase(r.Host))
 			r.Search.succeed()
 			r.next()
-		case refusal.Kind == fleet.KeyGone && r.Old.Settings.Key != "":
+		case refusal.Kind == fleet.KeyGone && r.Old.Settings.Key != "" && r.Want.Spec == nil:
 			r.warn("The key pair %q no longer exists, so the new instance has none.", r.Old.Settings.Key)
 			r.Old.Settings.Key, r.Search.Token = "", ""
 		case refusal.NetworkInUse() && !r.Marks.Has(inUse):
 			// The token is tried once more, when reads are sure to show an instance that it has launched (I3).
 			r.mark(inUse)
-		case refusal.Kind == fleet.AddressTaken && r.dropAddresses(), r.dropsRate(refusal):
+		case refusal.Kind == fleet.AddressTaken && r.Old.ID != "" && r.dropAddresses(), r.dropsRate(refusal):
 			r.Search.Token = ""
 		default:
 			r.placementRefused(refusal, "launched")

@@ -31,6 +31,10 @@ func (j *Job) Result(op *operation.Header) *fleet.Error {
 // Standing says what state the Mac is in.
 func (j *Job) Standing() string {
 	switch {
+	case j.Current == "":
+		return "No instance was launched."
+	case j.Final && j.Terminated, j.Old.ID == "" && j.LastState.Ending():
+		return fmt.Sprintf("%s is terminated.", j.Current)
 	case j.LastState.Ending() && (!j.Terminated || j.Successor() != "" && !slices.Contains(j.Unfinished, operation.PhaseLaunch)):
 		if j.KeptRoot() != "" {
 			return fmt.Sprintf("%s is terminated; the old root volume %s is kept.", j.Current, j.KeptRoot())

@@ -20,10 +20,13 @@ func (r *reconciler) terminate() action.Decision {
 	sent := r.Marks.Has(markTerminate) || r.Leaving == r.Old.ID && r.Terminated
 	ended := leaving.State == fleet.Terminated || !listed && (sent || r.elapsed() > 10*fleet.StaleFor)
 	if (ended || leaving.State.Ending()) && r.Leaving == r.Old.ID {
-		r.Terminated, r.Changed, r.RootRetired = true, true, true
+		r.Terminated, r.Changed, r.RootRetired = true, true, !r.Final
 	}
 	last := r.Strategy == fleet.Surge || !slices.Contains(r.Route, operation.PhaseLaunch)
 	switch {
+	case r.Final && leaving.State == fleet.ShuttingDown && r.windDown == nil && r.elapsed() < r.timing.Timeout.D():
+		// Its subnet and security groups cannot be deleted until it has gone.
+		return r.poll()
 	case (ended || leaving.State.Ending()) && last:
 		// If someone else has ended the old instance of a surge, its addresses have yet to be moved.
 		if successor, _ := r.current(); r.Strategy == fleet.Surge && r.Leaving == r.Old.ID && successor.State == fleet.Running {
@@ -100,7 +103,7 @@ func (j *Job) neededTag() action.SetTags {
 // preserveAttachments makes what must outlive an instance do so. It is pending until a read
 // shows each flag cleared: the terminate cannot be taken back.
 func (r *reconciler) preserveAttachments(leaving fleet.Instance) (decision action.Decision, pending bool) {
-	if r.Strategy == fleet.Surge && r.Leaving != r.Old.ID {
+	if r.Final || r.Strategy == fleet.Surge && r.Leaving != r.Old.ID {
 		return action.Decision{}, false
 	}
 	if r.recently("flag refused") {
@@ -173,7 +176,7 @@ func (r *reconciler) handOver() (decision action.Decision, pending bool) {
 		return r.suspend(fleet.Errorf(fleet.Unhealthy, "%s is no longer running, so %s was not terminated.", r.Current, r.Old.ID)), true
 	}
 	for _, address := range r.Old.Addresses {
-		nic, ok := interfaceAt(successor.Interfaces, address.Index)
+		nic, ok := fleet.InterfaceAt(successor.Interfaces, address.Index)
 		if ok && !r.Marks.Has(address.Allocation) {
 			r.say("Moving %s to %s.", address.PublicIP, r.Current)
 			return r.call(address.Allocation, action.MoveAddress{Allocation: address.Allocation, Interface: nic.ID, Take: true}, func(refusal *fleet.Refusal) {
@@ -182,13 +185,6 @@ func (r *reconciler) handOver() (decision action.Decision, pending bool) {
 		}
 	}
 	return action.Decision{}, false
-}
-
-func interfaceAt(interfaces []fleet.Interface, index int32) (fleet.Interface, bool) {
-	if i := slices.IndexFunc(interfaces, func(nic fleet.Interface) bool { return nic.Index == index }); i >= 0 {
-		return interfaces[i], true
-	}
-	return fleet.Interface{}, false
 }
 
 // awaitDetachment waits until what outlived the instance is free (I6), and writes off

@@ -88,7 +88,7 @@ func (r *reconciler) flagCleanups(current fleet.Instance) []cleanup {
 		cleanups = append(cleanups, cleanup{"volume flags", "set the volumes of " + string(owner.ID) + " to be deleted with it", action.SetVolumeFlags{Instance: owner.ID, Volumes: volumes}})
 	}
 	for _, old := range r.Old.Interfaces {
-		if nic, ok := interfaceAt(owner.Interfaces, old.Index); ok && old.DeleteOnTermination {
+		if nic, ok := fleet.InterfaceAt(owner.Interfaces, old.Index); ok && old.DeleteOnTermination {
 			nic.DeleteOnTermination = true
 			cleanups = append(cleanups, cleanup{"flag/" + string(nic.ID), fmt.Sprintf("set %s to be deleted with %s", nic.ID, owner.ID), action.SetInterfaceFlag{Interface: nic}})
 		}
@@ -103,7 +103,7 @@ func (r *reconciler) networkCleanups(current fleet.Instance) []cleanup {
 	}
 	var cleanups []cleanup
 	for _, old := range r.Old.Interfaces {
-		nic, ok := interfaceAt(current.Interfaces, old.Index)
+		nic, ok := fleet.InterfaceAt(current.Interfaces, old.Index)
 		if !ok || nic.ID == old.ID {
 			continue
 		}

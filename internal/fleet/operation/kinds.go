@@ -13,6 +13,9 @@ const (
 	KindLifecycle Kind = "lifecycle"
 	// KindRollout is a refresh of the standalone Macs that have some tags.
 	KindRollout Kind = "rollout"
+	// KindLaunch and KindTerminate begin and end a declared Mac.
+	KindLaunch    Kind = "launch"
+	KindTerminate Kind = "terminate"
 )
 
 // The state machines' names.
@@ -28,6 +31,8 @@ var machines = map[Kind]string{
 	KindRelaunch:  MachineRelaunch,
 	KindStart:     MachineRelaunch,
 	KindPark:      MachineRelaunch,
+	KindLaunch:    MachineRelaunch,
+	KindTerminate: MachineRelaunch,
 	KindRefresh:   MachineRefresh,
 	KindRollout:   MachineRefresh,
 	KindLifecycle: MachineLifecycle,

@@ -12,8 +12,7 @@ import (
 	"github.com/macwarden/macwarden/internal/fleet/operation"
 )
 
-// Plan runs every check that needs no call, and plans a relaunch, a start
-// or a park. It changes nothing.
+// Plan runs every check that needs no call, and plans an operation's job. It changes nothing.
 func Plan(op *Operation, survey Survey, now time.Time) (*job.Job, *fleet.Error) {
 	p := planner{op: op, ask: op.Relaunch, survey: survey, spec: survey.Spec}
 	p.job = &job.Job{
@@ -37,6 +36,10 @@ func Plan(op *Operation, survey Survey, now time.Time) (*job.Job, *fleet.Error) 
 		problem = p.start()
 	case op.Kind == operation.KindPark:
 		problem = p.park()
+	case op.Kind == operation.KindLaunch:
+		problem = p.launch()
+	case op.Kind == operation.KindTerminate:
+		problem = p.terminate()
 	case survey.Earlier != nil:
 		problem = p.rollBack(*survey.Earlier)
 	default:
@@ -109,6 +112,8 @@ func (p *planner) relaunch() *fleet.Error {
 	userData := p.spec.UserData
 	if p.ask.UserData != nil {
 		userData = *p.ask.UserData
+	} else if p.survey.TemplateChanged() {
+		userData = p.survey.Template.Spec.UserData
 	}
 	j.Want = p.build(p.survey.Image, p.survey.Type.Name, userData)
 	named := request.All()
@@ -118,7 +123,12 @@ func (p *planner) relaunch() *fleet.Error {
 		userData: !bytes.Equal(userData, p.spec.UserData),
 		host:     len(named) > 0 && !slices.Contains(named, p.spec.Placement.Host),
 	}
-	if request.IfChanged && d == (difference{}) {
+	if p.ask.Declared != nil {
+		if problem := p.compareWithTemplate(&d); problem != nil {
+			return problem
+		}
+	}
+	if request.IfChanged && d.none() {
 		return nil
 	}
 	if problem := p.checkImage(d); problem != nil {

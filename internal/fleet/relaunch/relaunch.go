@@ -1,4 +1,4 @@
-// Package relaunch changes, starts or parks one instance outside a group. It
+// Package relaunch launches, changes, starts, parks or terminates one instance outside a group. It
 // chooses the strategy and the hosts, and decides when a Mac is to be brought back unasked.
 package relaunch
 
@@ -43,6 +43,8 @@ type Relaunch struct {
 	Request Request `json:"request"`
 	// UserData is the new user data, if there is to be any.
 	UserData *fleet.Secret `json:"userData,omitempty"`
+	// Declared, if set, is what the Mac is to be. The request's image and type take the place of its template's.
+	Declared *Declaration `json:"declared,omitempty"`
 	// Saved is the specification of an instance that has already gone.
 	Saved *fleet.Spec `json:"saved,omitempty"`
 	// RebootFirst gives a hung instance a reboot before it is moved.
@@ -58,7 +60,7 @@ type Relaunch struct {
 	Job     *job.Job          `json:"job,omitempty"`
 }
 
-// An Operation is a relaunch, a start or a park.
+// An Operation is a launch, a relaunch, a start, a park or a termination.
 type Operation struct {
 	operation.Header
 	Relaunch *Relaunch `json:"relaunch"`
@@ -68,7 +70,12 @@ type Operation struct {
 func (o *Operation) Job() *job.Job { return o.Relaunch.Job }
 
 // LockKey implements operation.Operation.
-func (o *Operation) LockKey() string { return o.Target }
+func (o *Operation) LockKey() string {
+	if o.Kind == operation.KindLaunch {
+		return LaunchLock(o.Account, o.Region, o.Target)
+	}
+	return o.Target
+}
 
 // Arguments implements operation.Operation.
 func (o *Operation) Arguments() []byte {
@@ -77,7 +84,7 @@ func (o *Operation) Arguments() []byte {
 	if request.IsAuto() {
 		request.Strategy = ""
 	}
-	text, _ := json.Marshal(Relaunch{Request: request, UserData: o.Relaunch.UserData}) // plain data cannot fail
+	text, _ := json.Marshal(Relaunch{Request: request, UserData: o.Relaunch.UserData, Declared: o.Relaunch.Declared}) // plain data cannot fail
 	return text
 }
 
@@ -145,13 +152,13 @@ func (o *Operation) ExpectedEnd(now time.Time) time.Time {
 // Expires implements operation.Operation. The record is kept while it may hold
 // the only account of a terminated instance.
 func (o *Operation) Expires() time.Time {
-	if j := o.Job(); o.Resumable() || j != nil && j.Terminated && !j.Healthy {
+	if j := o.Job(); o.Resumable() || j != nil && j.Terminated && !j.Healthy && !j.Final {
 		return time.Time{}
 	}
 	return o.Header.Expires()
 }
 
-// New drafts a relaunch, a start or a park.
+// New drafts a relaunch, a start, a park or a termination.
 func New(kind operation.Kind, request Request, timing fleet.Timing) (*Operation, error) {
 	op := &Operation{Header: operation.Header{Kind: kind, Target: string(request.Instance), Timing: timing}, Relaunch: &Relaunch{Request: request}}
 	if kind != operation.KindRelaunch && (request.Image != "" || request.Type != "" || !request.IsAuto() || request.DeleteRoot || request.IfChanged || request.Rollback || request.InitRate != 0) {

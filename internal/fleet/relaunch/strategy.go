@@ -16,11 +16,23 @@ type Choice struct {
 }
 
 // A difference is what sets the wanted instance apart from the present one.
-type difference struct{ image, kind, userData, host bool }
+type difference struct {
+	image, kind, userData, host bool
+	// settings names those of a launch template that only a launch can give it.
+	settings []string
+}
+
+func (d difference) none() bool { return !d.image && !d.host && d.rootOnly() }
+
+// rootOnly reports whether the old root volume would undo it, but for the host.
+func (d difference) rootOnly() bool { return !d.kind && !d.userData && len(d.settings) == 0 }
 
 // chooseStrategy picks the quickest way to make a difference that AWS will accept.
 func chooseStrategy(asked fleet.Strategy, d difference, survey Survey) (Choice, *fleet.Error) {
 	id := survey.Spec.ID
+	if len(d.settings) > 0 && (asked == fleet.Swap || asked == fleet.Move) {
+		return Choice{}, fleet.Errorf(fleet.InvalidInput, "A %s cannot change the %s of %s.", asked, fleet.List(d.settings), id).Try("Use %s, or leave the choice to macwarden.", advice.Strategy.To(fleet.Replace))
+	}
 	switch asked {
 	case fleet.Swap:
 		if d.kind || d.host || d.userData {
@@ -44,6 +56,8 @@ func autoStrategy(d difference, survey Survey) Choice {
 	switch {
 	case d.userData:
 		return Choice{fleet.Replace, "new user data runs only on a new instance"}
+	case len(d.settings) > 0:
+		return Choice{fleet.Replace, "only a new instance gets the template's " + fleet.List(d.settings)}
 	case d.image && d.kind:
 		return Choice{fleet.Replace, "both the image and the type change"}
 	case d.image && d.host:
@@ -92,7 +106,7 @@ func rollbackMethods(strategy fleet.Strategy, d difference, survey Survey) []job
 	}
 	launchable := old != nil && old.Available()
 	// A swap restores the root and nothing else, so it is the last resort when more has changed.
-	rootOnly := !d.kind && !d.userData
+	rootOnly := d.rootOnly()
 	// Neither the old root nor the old image goes into an instance with other product codes.
 	sameProduct := !d.image || slices.Equal(survey.Image.Billing.ProductCodes, spec.Billing.ProductCodes)
 	var ways []job.RollbackMethod

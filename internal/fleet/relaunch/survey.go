@@ -27,6 +27,8 @@ type Survey struct {
 	EncryptsByDefault bool
 	// InstanceStore is set if the present type has one (I13).
 	InstanceStore bool
+	// Template is read for the launch or relaunch of a declared Mac.
+	Template fleet.TemplateLaunch
 	// Earlier is set for a rollback.
 	Earlier *Earlier
 }

@@ -154,6 +154,9 @@ func (r *reviewer) swappable() (ids []fleet.InstanceID) {
 			ids = append(ids, fleet.InstanceID(c.Before.ID))
 		}
 	}
+	for _, c := range r.macs.all {
+		ids = append(ids, fleet.InstanceID(c.Before.Instance))
+	}
 	for _, c := range r.notes.all {
 		ids = append(ids, fleet.InstanceID(c.After.input().Swap))
 	}

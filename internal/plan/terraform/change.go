@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 )
 
@@ -45,6 +46,13 @@ func (c *change[Values]) changed(attributes ...string) []string {
 	return slices.DeleteFunc(slices.Clone(attributes), func(name string) bool {
 		return !c.unknown(name) && canonical(before[name]) == canonical(after[name])
 	})
+}
+
+// changedBesides lists the other attributes that the apply will or may change.
+func (c *change[Values]) changedBesides(attributes ...string) []string {
+	var before map[string]json.RawMessage
+	_ = json.Unmarshal(c.rawBefore, &before) // add has read it.
+	return c.changed(slices.DeleteFunc(slices.Sorted(maps.Keys(before)), func(name string) bool { return slices.Contains(attributes, name) })...)
 }
 
 // canonical gives all the ways of writing nothing as one. Terraform writes keys in order.

@@ -120,7 +120,7 @@ func (r *reviewer) reviewRefresh(g groupChange) {
 	r.found(g.header, Refresh, true,
 		fmt.Sprintf("The change of %s starts its instance_refresh, which terminates Macs whose hosts are then scrubbed for up to %s. With no spare host it fails after an hour without progress, and Terraform will not say so.",
 			fleet.List(causes), scrubTime(cmp.Or(g.oldMac, g.newMac))),
-		r.word(advice.New("Remove instance_refresh and run: %s. Or deploy the stack and tag the group %s=true and %s=auto, so that it takes the refresh over.",
+		r.word(advice.New("Remove instance_refresh, and add a macwarden_refresh or run: %s. Or deploy the stack and tag the group %s=true and %s=auto, so that it takes the refresh over.",
 			advice.On(advice.Refresh, g.Before.Name), fleet.TagManaged, fleet.TagRefresh)))
 }
 

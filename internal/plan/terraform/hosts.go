@@ -39,6 +39,11 @@ func (r *reviewer) mapHosts() hostMap {
 			m.held[old.Host] = c.Address
 		}
 	}
+	for _, c := range r.macs.all {
+		if !c.does("delete") && c.Before.Host != "" && !c.unknown("host_id") {
+			m.held[c.Before.Host] = c.Address
+		}
+	}
 	for _, c := range r.hosts.all {
 		if c.does("create") && c.After.AutoPlacement == "on" {
 			m.spare[c.After.takes()]++
@@ -100,7 +105,7 @@ func (r *reviewer) reviewHosts(ctx context.Context, arrivals []arrival) {
 func (r *reviewer) reviewScrub(ctx context.Context, old *change[instance], a arrival) {
 	host, scrub := cmp.Or(old.Before.Host, "its host"), scrubTime(old.Before.Type)
 	swap := r.swapAdvice(ctx, old, a)
-	wait := "To wait for the scrub, make it depend on a gate module, and replace the gate with it or set its every_apply."
+	wait := "To wait for the scrub, make it a macwarden_instance. Or make it depend on a gate module, and replace the gate with it or set its every_apply."
 	if !old.replaced() {
 		wait = fmt.Sprintf("If it is %s under a new address, add a moved block, and nothing is replaced. %s", old.Address, wait)
 	}

@@ -21,6 +21,8 @@ type Plan struct {
 	subnets     changes[subnet]
 	notes       changes[note]
 	stoppers    changes[stopper]
+	macs        changes[declaredMac]
+	rollouts    changes[rollout]
 	unsupported []header
 	actions     []invocation
 	deferred    int
@@ -116,6 +118,10 @@ func (p *Plan) add(r resourceChange) error {
 		return p.groups.add(r)
 	case "aws_subnet":
 		return p.subnets.add(r)
+	case "macwarden_instance":
+		return p.macs.add(r)
+	case "macwarden_refresh":
+		return p.rollouts.add(r)
 	case "terraform_data":
 		return p.notes.add(r)
 	case "aws_ec2_instance_state", "aws_volume_attachment", "aws_ami_from_instance":

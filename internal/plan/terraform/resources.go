@@ -46,6 +46,7 @@ type subnet struct {
 
 // A template is a launch template or a launch configuration.
 type template struct {
+	Image     string `json:"image_id"`
 	Type      string `json:"instance_type"`
 	Latest    int64  `json:"latest_version"`
 	Default   int64  `json:"default_version"`
@@ -89,6 +90,36 @@ type group struct {
 		Triggers []string `json:"triggers"`
 	} `json:"instance_refresh"`
 	Tags []struct{ Key, Value string } `json:"tag"`
+}
+
+// A target is what one of macwarden's own resources asks for.
+type target struct {
+	TemplateID string         `json:"launch_template_id"`
+	Version    string         `json:"launch_template_version"`
+	Image      string         `json:"image_id"`
+	Type       string         `json:"instance_type"`
+	Strategy   fleet.Strategy `json:"strategy"`
+}
+
+// A declaredMac is a macwarden_instance.
+type declaredMac struct {
+	target
+	Instance     string   `json:"instance_id"`
+	State        string   `json:"instance_state"`
+	Host         string   `json:"host_id"`
+	Hosts        []string `json:"host_ids"`
+	Subnet       string   `json:"subnet_id"`
+	CurrentImage string   `json:"current_image_id"`
+	CurrentType  string   `json:"current_instance_type"`
+}
+
+// A rollout is a macwarden_refresh.
+type rollout struct {
+	target
+	Group      string `json:"group_name"`
+	MinHealthy *int   `json:"min_healthy"`
+	Reset      bool   `json:"no_skip_matching"`
+	UpToDate   bool   `json:"up_to_date"`
 }
 
 // A stopper is a resource that acts on an instance of another.

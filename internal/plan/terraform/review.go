@@ -77,6 +77,7 @@ func (p *Plan) Review(ctx context.Context, aws AWS, word func(advice.Text) strin
 	r.reviewInstances(ctx)
 	r.reviewGroups(ctx)
 	r.reviewOthers(ctx)
+	r.reviewOwn(ctx)
 	err := r.checkPlacements(ctx)
 	return r.review, cmp.Or(ctx.Err(), err)
 }

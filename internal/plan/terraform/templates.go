@@ -92,18 +92,23 @@ func (r *reviewer) launchBefore(ctx context.Context, h header, u use) (launch, e
 }
 
 func (r *reviewer) askTemplate(ctx context.Context, h header, u use) (launch, error) {
+	version, err := r.askVersion(ctx, h, u)
+	return launch{instanceType: version.Type, host: string(version.Placement.Host)}, err
+}
+
+func (r *reviewer) askVersion(ctx context.Context, h header, u use) (fleet.TemplateVersion, error) {
 	if u.ID == "" || u.versionUnknown {
-		return launch{}, notAsked("its launch template cannot be found in the plan")
+		return fleet.TemplateVersion{}, notAsked("its launch template cannot be found in the plan")
 	}
 	ref := fleet.TemplateRef{ID: u.ID, Version: cmp.Or(u.Version, "$Default")}
 	version, err := ask(ctx, r, r.placeOf(h), r.versions, ref.ID+"/"+ref.Version, func(a Account) (fleet.TemplateVersion, error) { return a.TemplateVersion(ctx, ref) })
 	switch {
 	case err != nil:
-		return launch{}, notAsked(fmt.Sprintf("version %s of %s is not in the plan, and %s", ref.Version, ref.ID, r.why(err)))
+		err = notAsked(fmt.Sprintf("version %s of %s is not in the plan, and %s", ref.Version, ref.ID, r.why(err)))
 	case version.Number == 0:
-		return launch{}, notAsked(fmt.Sprintf("version %s of %s is neither in the plan nor in this account and Region", ref.Version, ref.ID))
+		err = notAsked(fmt.Sprintf("version %s of %s is neither in the plan nor in this account and Region", ref.Version, ref.ID))
 	}
-	return launch{instanceType: version.Type, host: string(version.Placement.Host)}, nil
+	return version, err
 }
 
 // typesOf lists the instance types of a group. read is launchBefore or launchAfter. With an error, some types are missing.

@@ -11,12 +11,25 @@ import (
 	"github.com/macwarden/macwarden/internal/fleet/relaunch"
 )
 
-// Relaunch runs every check of a relaunch, start or park, and changes nothing.
+// Relaunch runs every check of an operation on one instance, and changes nothing.
 // With dryRun it also asks EC2 whether the present caller may make the calls.
 func (c *Checker) Relaunch(ctx context.Context, op *relaunch.Operation, dryRun bool) (*job.Job, error) {
 	var survey relaunch.Survey
 	var err error
-	if survey.Spec, err = c.spec(ctx, op); err != nil {
+	if declared := op.Relaunch.Declared; declared != nil && op.Kind != operation.KindStart {
+		if survey.Template, err = c.Template(ctx, declared.Template); err != nil {
+			return nil, err
+		}
+		if op, err = askingForTemplate(op, survey.Template.Version); err != nil {
+			return nil, err
+		}
+	}
+	if op.Kind == operation.KindLaunch {
+		survey.Spec, err = c.firstSpec(ctx, *op.Relaunch.Declared, survey.Template)
+	} else {
+		survey.Spec, err = c.spec(ctx, op)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if op.Relaunch.Request.Rollback {
@@ -35,7 +48,12 @@ func (c *Checker) Relaunch(ctx context.Context, op *relaunch.Operation, dryRun b
 	if job.Done() {
 		return job, nil
 	}
-	if job.Strategy != fleet.Move && job.Strategy != "" && survey.Image != nil {
+	if job.Want.Spec != nil {
+		if err := c.Allow.Template(ctx, survey.Template.Version.Template); err != nil {
+			return nil, err
+		}
+	}
+	if (job.Strategy != fleet.Move && job.Strategy != "" || op.Kind == operation.KindLaunch) && survey.Image != nil {
 		if problem := c.Allow.Image(survey.Image); problem != nil {
 			return nil, problem
 		}
@@ -92,7 +110,7 @@ func (c *Checker) survey(ctx context.Context, op *relaunch.Operation, survey rel
 			return survey, err
 		}
 	}
-	if op.Kind == operation.KindRelaunch {
+	if op.Kind == operation.KindRelaunch || op.Kind == operation.KindLaunch {
 		if err := c.surveyImages(ctx, request, &survey); err != nil {
 			return survey, err
 		}
@@ -108,7 +126,7 @@ func (c *Checker) survey(ctx context.Context, op *relaunch.Operation, survey rel
 
 // surveyDisks reads what decides the losses and the way back. Nobody is asked before a recovery, which has no way back.
 func (c *Checker) surveyDisks(ctx context.Context, op *relaunch.Operation, survey *relaunch.Survey) (err error) {
-	if op.Kind == operation.KindStart || op.Trigger != "" {
+	if op.Kind == operation.KindStart || op.Kind == operation.KindLaunch || op.Trigger != "" {
 		return nil
 	}
 	if survey.InstanceStore, err = c.Cloud.HasInstanceStore(ctx, survey.Spec.Type); err != nil {
@@ -121,8 +139,10 @@ func (c *Checker) surveyDisks(ctx context.Context, op *relaunch.Operation, surve
 }
 
 func (c *Checker) surveyImages(ctx context.Context, request relaunch.Request, survey *relaunch.Survey) (err error) {
-	if survey.OldImage, err = c.Cloud.Image(ctx, survey.Spec.Image); err != nil {
-		return err
+	if survey.Spec.Image != "" {
+		if survey.OldImage, err = c.Cloud.Image(ctx, survey.Spec.Image); err != nil {
+			return err
+		}
 	}
 	survey.Image = survey.OldImage
 	if earlier := survey.Earlier; earlier != nil && earlier.NewRoot {
@@ -163,7 +183,7 @@ func (c *Checker) surveyHosts(ctx context.Context, op *relaunch.Operation, surve
 		}
 	}
 	var occupants []fleet.InstanceID
-	for _, host := range survey.Candidates(request.All()) {
+	for _, host := range survey.Candidates(op.Relaunch) {
 		occupants = append(occupants, host.Instances...)
 	}
 	if survey.Occupants, err = c.Cloud.States(ctx, slices.DeleteFunc(occupants, func(id fleet.InstanceID) bool { return id == spec.ID })); err != nil {

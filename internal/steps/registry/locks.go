@@ -8,9 +8,9 @@ import (
 	"github.com/macwarden/macwarden/internal/store"
 )
 
-// holder returns the running operation that has a lock. A lock that an ended
+// Holder returns the running operation that has a lock. A lock that an ended
 // operation left behind is cleared away.
-func (r *Registry) holder(ctx context.Context, key string) (operation.Operation, error) {
+func (r *Registry) Holder(ctx context.Context, key string) (operation.Operation, error) {
 	lock, err := r.Store.Locks.Get(ctx, key)
 	if err != nil || !lock.Exists() {
 		return nil, err
@@ -30,7 +30,7 @@ func (r *Registry) holder(ctx context.Context, key string) (operation.Operation,
 // Lock takes an operation's lock, or refuses it as Busy.
 func (r *Registry) Lock(ctx context.Context, op operation.Operation) error {
 	for {
-		holder, err := r.holder(ctx, op.LockKey())
+		holder, err := r.Holder(ctx, op.LockKey())
 		switch {
 		case err != nil, holder != nil && holder.Head().ID == op.Head().ID:
 			return err

@@ -44,7 +44,7 @@ func (r *Registry) Save(ctx context.Context, op operation.Operation) error {
 // arguments whose process died, that stopped short, or that already replaced
 // the instance. A target that any other operation holds is Busy.
 func (r *Registry) Prior(ctx context.Context, draft operation.Operation) (operation.Operation, error) {
-	holder, err := r.holder(ctx, draft.LockKey())
+	holder, err := r.Holder(ctx, draft.LockKey())
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func (r *Registry) Readmit(ctx context.Context, op operation.Operation, adjust f
 		return err
 	}
 	if !head.Running() {
-		if holder, err := r.holder(ctx, op.LockKey()); err != nil {
+		if holder, err := r.Holder(ctx, op.LockKey()); err != nil {
 			return err
 		} else if holder != nil {
 			return holder.Head().Busy(true)

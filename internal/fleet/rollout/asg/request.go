@@ -3,7 +3,6 @@ package asg
 import (
 	"cmp"
 	"encoding/json"
-	"strconv"
 	"strings"
 
 	"github.com/macwarden/macwarden/internal/fleet"
@@ -61,7 +60,6 @@ func ValidateGroupName(name string) error {
 
 // Validate checks the form of each field.
 func (r Request) Validate() error {
-	number, err := strconv.Atoi(r.TemplateVersion)
 	switch {
 	case r.Restore && (r.Image+r.Type+r.TemplateID+r.TemplateVersion != "" || len(r.Instances) > 0):
 		return fleet.Errorf(fleet.InvalidInput, "A restore changes neither image, type nor template: that takes a refresh.")
@@ -69,8 +67,8 @@ func (r Request) Validate() error {
 		return fleet.Errorf(fleet.InvalidInput, "A rollback returns the whole group to the template from before its last refresh. To name another, or some members, takes a refresh.")
 	case r.Strategy == fleet.Move:
 		return fleet.Errorf(fleet.InvalidInput, "A group's members cannot be moved: the group would replace one that stopped.").Try("Use %s, surge or replace.", advice.Strategy.To(fleet.Swap))
-	case r.TemplateVersion != "" && r.TemplateVersion != fleet.Latest && r.TemplateVersion != fleet.Default && (err != nil || number < 1):
-		return fleet.Invalid(advice.TemplateVersion, "is %q: it must be a number, '$Latest' or '$Default', in single quotes for a shell.", r.TemplateVersion)
+	case r.TemplateVersion != "" && fleet.ValidateVersion(r.TemplateVersion) != nil:
+		return fleet.ValidateVersion(r.TemplateVersion)
 	case r.TemplateID != "" && fleet.ValidateID(r.TemplateID, "lt-", "a launch template") != nil:
 		return fleet.ValidateID(r.TemplateID, "lt-", "a launch template")
 	}
