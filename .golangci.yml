@@ -102,6 +102,18 @@ linters:
             - {pkg: github.com/macwarden/macwarden/internal/wording, desc: name settings and steps through fleet/advice}
             - {pkg: github.com/macwarden/macwarden/internal/cli/, desc: name settings and steps through fleet/advice}
             - {pkg: github.com/macwarden/macwarden/internal/cli$, desc: name settings and steps through fleet/advice}
+            - {pkg: github.com/macwarden/macwarden/internal/provider, desc: name settings and steps through fleet/advice}
+        only-the-provider-links-terraform:
+          files: ["!**/internal/provider/**", "!**/cmd/terraform-provider-macwarden/**", "!$test"]
+          deny:
+            - {pkg: github.com/hashicorp/terraform-plugin, desc: neither the command nor a Lambda links this}
+            - {pkg: github.com/macwarden/macwarden/internal/provider, desc: neither the command nor a Lambda links this}
+        the-provider-is-over-the-client:
+          files: ["**/internal/provider/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/macwarden/macwarden/internal/cli/, desc: one front end does not use the other}
+            - {pkg: github.com/macwarden/macwarden/internal/cli$, desc: one front end does not use the other}
+            - {pkg: github.com/macwarden/macwarden/internal/sim, desc: the provider works on a real account}
         shared-tables-are-plain:
           files: ["**/internal/config/**", "**/internal/deploy/wiring/**", "**/internal/engine/**", "**/internal/duration/**", "**/internal/spelling/**", "**/internal/textfile/**"]
           deny:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/advice"
+	"github.com/macwarden/macwarden/internal/fleet/operation"
 	"github.com/macwarden/macwarden/internal/fleet/relaunch"
 )
 
@@ -85,7 +86,25 @@ func (c *Client) follow(ctx context.Context, key string, last fleet.InstanceID) 
 	if instance := instances[mac.Last]; !instance.State.Ending() {
 		mac.Instance = instance
 	}
+	if err == nil && mac.Operation == nil && mac.Last != "" {
+		mac.Operation, err = c.launching(ctx, mac.Last)
+	}
 	return mac, err
+}
+
+// launching is the running operation that has launched an instance, and whose lock is therefore on something else.
+func (c *Client) launching(ctx context.Context, id fleet.InstanceID) (*relaunch.Operation, error) {
+	locks, err := c.Store.Locks.List(ctx)
+	for _, lock := range locks {
+		if lock.Value.Kind.Machine() != operation.MachineRelaunch {
+			continue
+		}
+		record, err := c.Registry.Holder(ctx, lock.Key)
+		if op, _ := record.(*relaunch.Operation); err != nil || op != nil && op.Job() != nil && op.Job().Successor() == id {
+			return op, err
+		}
+	}
+	return nil, err
 }
 
 // latestOn is the operation that has a lock or last had it; nil if there is none on record.

@@ -28,8 +28,11 @@ func (r TemplateRef) Validate() error {
 
 // ValidateVersion checks the form of a template's version.
 func ValidateVersion(version string) error {
+	if version == "" {
+		return Invalid(advice.TemplateVersion, "is empty: it must be a number, '$Latest' or '$Default', in single quotes for a shell.")
+	}
 	if number, err := strconv.Atoi(version); version != Latest && version != Default && (err != nil || number < 1) {
-		return Invalid(advice.TemplateVersion, "is %q: it must be a number, '$Latest' or '$Default', in single quotes for a shell.", version)
+		return Invalid(advice.TemplateVersion, "is %q: it must be a number, '$Latest' or '$Default'.", version)
 	}
 	return nil
 }

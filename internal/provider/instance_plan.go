@@ -16,9 +16,6 @@ import (
 	"github.com/macwarden/macwarden/internal/fleet/relaunch"
 )
 
-// replacing marks a plan as the first of the two that Terraform asks for when it replaces a resource. It passes the mark to the second.
-const replacing = "has_instance"
-
 // ModifyPlan says what the apply will do to the Mac, and which of its results will stay.
 func (r instanceResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	p := instancePlan{session: r.session, diagnostics: &resp.Diagnostics}
@@ -38,11 +35,12 @@ func (r instanceResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	if subnet.IsNull() {
 		p.Subnet = types.StringUnknown()
 	}
-	switch mark, _ := req.Private.GetKey(ctx, replacing); {
+	switch {
 	case req.State.Raw.IsNull():
-		p.planCreation(ctx, mark != nil)
+		p.planCreation(ctx)
 	case !subnet.IsNull() && !was.IsNull() && !subnet.Equal(was):
 		p.instanceResults, resp.RequiresReplace = unknownResults(), path.Paths{path.Root("subnet_id")}
+		p.warn(fleet.Capital(p.subject())+" is destroyed and launched anew", "An instance cannot change its subnet.", p.describeReplacement(), maySpend(p.MaxNewHosts))
 	case req.Plan.Raw.Equal(req.State.Raw) && p.prior.UpToDate.ValueBool() && p.AllTags.Equal(p.prior.AllTags):
 		p.instanceModel = p.prior
 	default:
@@ -50,9 +48,6 @@ func (r instanceResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 			p.Subnet = was
 		}
 		p.planUpdate(ctx)
-	}
-	if !req.State.Raw.IsNull() {
-		resp.Diagnostics.Append(resp.Private.SetKey(ctx, replacing, []byte("true"))...)
 	}
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, p.instanceModel)...)
 }
@@ -99,15 +94,9 @@ func (p *instancePlan) warn(summary string, sentences ...string) {
 	p.diagnostics.AddWarning(summary, lines(sentences...))
 }
 
-func (p *instancePlan) planCreation(ctx context.Context, replaces bool) {
+// planCreation is also asked for the second half of a replacement. Terraform then drops its warnings, unless the resource is tainted.
+func (p *instancePlan) planCreation(ctx context.Context) {
 	p.instanceResults = unknownResults()
-	usual := fleet.UsualDurations(cmp.Or(p.Type.ValueString(), anyMac))
-	if replaces {
-		p.warn(fleet.Capital(p.subject())+" is destroyed and launched anew",
-			"It is drained and terminated, with its root volume and any data volume that is deleted on termination. The new one then waits for a host.",
-			fmt.Sprintf("It is out of service for about %s with a spare host, and otherwise for about %s.", fleet.Span(usual.Terminate+usual.Boot), fleet.Span(usual.Terminate+usual.Scrub+usual.Boot)), maySpend(p.MaxNewHosts))
-		return
-	}
 	if !p.decided(ctx) {
 		if p.MaxNewHosts.IsUnknown() || p.MaxNewHosts.ValueInt64() > 0 {
 			p.warn(fleet.Capital(p.subject())+" may need a new host", "Its template or its hosts are not known until the apply.", maySpend(p.MaxNewHosts))
@@ -116,11 +105,11 @@ func (p *instancePlan) planCreation(ctx context.Context, replaces bool) {
 	}
 	want := p.wanted(instanceModel{})
 	c, mac, err := p.find(ctx, want)
-	if problem := want.NameTaken(mac); err == nil && problem != nil {
-		err = problem
-	}
-	switch {
+	switch taken := want.NameTaken(mac); {
 	case foresee(p.diagnostics, p.subject(), err):
+	case taken != nil:
+		p.warn(fmt.Sprintf("The name of %s is in use by %s", p.subject(), mac.Last), "If this plan destroys that Mac first, this one takes its place.", p.describeReplacement(), maySpend(p.MaxNewHosts),
+			"Otherwise the apply will fail. "+words(taken.Remedy))
 	case mac.Exists():
 		p.warn("The apply takes up earlier work on "+p.subject(), "An apply that was interrupted has begun to create or destroy it. This one finishes that, and launches no second Mac beside it.")
 	default:

@@ -60,6 +60,12 @@ func (p *instancePlan) describeChange(ctx context.Context, c *client.Client, pla
 		downtime, jobSpends(j), initCost(c.InitCost(ctx, plan)), losses, builds, lines(j.Warnings...), p.recordsAtRisk(c))
 }
 
+func (p *instancePlan) describeReplacement() string {
+	usual := fleet.UsualDurations(cmp.Or(p.Type.ValueString(), p.prior.CurrentType.ValueString(), anyMac))
+	return lines("The old Mac is drained and terminated, with its root volume and any data volume that is deleted on termination.",
+		fmt.Sprintf("None is in service for about %s with a spare host, and otherwise for about %s.", fleet.Span(usual.Terminate+usual.Boot), fleet.Span(usual.Terminate+usual.Scrub+usual.Boot)))
+}
+
 // describeUndecided is for a change whose template version is made by the same apply, as it usually is. A provider is not shown other resources.
 func (p *instancePlan) describeUndecided() {
 	usual := fleet.UsualDurations(cmp.Or(p.Type.ValueString(), p.prior.CurrentType.ValueString(), anyMac))

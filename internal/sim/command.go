@@ -107,10 +107,10 @@ func (r *run) newestOperationID() string {
 
 func (r *run) killAtCall(call *wire.Call, moment wire.Moment) {
 	kill := r.options.Kill
-	if kill == nil || len(r.commands) == 0 || r.commands[0].task != r.Time.Current() {
+	if kill == nil || len(r.commands) <= kill.Command || r.commands[kill.Command].task != r.Time.Current() {
 		return
 	}
-	c := r.commands[0]
+	c := r.commands[kill.Command]
 	if moment == wire.Before {
 		c.calls++
 	}

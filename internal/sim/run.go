@@ -42,7 +42,7 @@ type Options struct {
 	Start time.Time
 	// Stderr, if set, gets the commands' progress as they write it.
 	Stderr io.Writer
-	// Kill, if set, ends the first command at one of its AWS calls.
+	// Kill, if set, ends a command at one of its AWS calls.
 	Kill *Kill
 	// Restrict, if set, is asked about each call, besides the scenario's deny and the stack's roles.
 	Restrict wire.Authorizer
@@ -50,6 +50,8 @@ type Options struct {
 
 // A Kill is a kill -9 at a chosen point, and what the user does about it.
 type Kill struct {
+	// Command is which one to kill, from 0 for the first that is run.
+	Command int
 	// AtCall counts the command's AWS calls from 1.
 	AtCall int
 	// After is whether that call has taken effect.

@@ -80,6 +80,17 @@ var onEitherEngine = map[string]upgrade{
 instances: [{id: ` + mac + `, host: ` + ownHost + `, state: stopped, image: ` + oldImage + `, tags: {` + managedTag + `}}]`,
 		runNow("start " + mac), "10m", onOldImage + "1, launched: 0",
 	},
+	"launch": {
+		`hosts: [{id: ` + ownHost + `, scrubLeft: 40m, tags: {` + inPool + `}}]`,
+		runNow(`terraform template '{\"ImageId\": \"`+oldImage+`\", \"InstanceType\": \"mac2.metal\"}'`) + `, {at: 1m, run: terraform apply instance --name a --pool build}`, "10m",
+		onOldImage + "1, launched: 1",
+	},
+	"terminate": {
+		"documents: [{name: drain, takes: 20m}]\nhosts: [{id: " + ownHost + ", scrubLeft: 1m, tags: {" + inPool + "}}]",
+		runNow(`terraform template '{\"ImageId\": \"`+oldImage+`\", \"InstanceType\": \"mac2.metal\"}'`) +
+			`, {at: 1m, run: "terraform apply instance --name a --pool build --tags '{\"macwarden:drain\": \"drain\"}'"}, {at: 30m, run: terraform destroy instance}`, "40m",
+		onOldImage + "0, terminated: 1",
+	},
 	"park":            {macAlone("dataVolumes: 1", "Name: a"), runNow("park " + mac), "5m", onOldImage + "0, terminated: 0"},
 	"refresh-swap":    {groupCI + "size: 2, targetGroups: [web], tags: {" + managedTag + "}}]", runNow(refreshCI + " --strategy swap"), "30m", onNewImage + "2, swapped: 2"},
 	"refresh-replace": {groupCI + "size: 2, autoAllocate: true, tags: {" + managedTag + "}}]", runNow(refreshCI + " --strategy replace"), "30m", onNewImage + "2, launched: 2, groups.ci.min: 2"},

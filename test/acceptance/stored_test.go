@@ -20,6 +20,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
 	"github.com/macwarden/macwarden/internal/cli"
+	"github.com/macwarden/macwarden/internal/provider/providertest"
 	"github.com/macwarden/macwarden/internal/sim"
 	"github.com/macwarden/macwarden/internal/sim/scenario"
 	"github.com/macwarden/macwarden/internal/store"
@@ -48,7 +49,7 @@ func itemTypes() map[store.Kind]reflect.Type {
 
 // archivist is the product, with something done to its store at the hand-over.
 type archivist struct {
-	workstation
+	sim.Product
 	deployed bool
 	visit    func(ctx context.Context, backend store.Backend)
 }
@@ -61,14 +62,17 @@ func (a archivist) Command(ctx context.Context, process sim.Process, args []stri
 	default:
 		a.visit(ctx, process.State)
 	}
-	return a.workstation.Command(ctx, process, args)
+	return a.Product.Command(ctx, process, args)
 }
 
 func playWithArchivist(t *testing.T, text string, seed uint64, visit func(context.Context, store.Backend) error) {
 	t.Helper()
 	s, options, outcome := parse(t, text), cli.SimOptions(seed), errors.New("the hand-over never came")
 	options.Quick = true
-	options.Product = archivist{workstation: workstation{files: upgradeFiles}, deployed: s.Engine == scenario.AWS, visit: func(ctx context.Context, backend store.Backend) { outcome = visit(ctx, backend) }}
+	if options.Product = (workstation{files: upgradeFiles}); strings.Contains(text, "terraform ") {
+		options.Product = providertest.New()
+	}
+	options.Product = archivist{Product: options.Product, deployed: s.Engine == scenario.AWS, visit: func(ctx context.Context, backend store.Backend) { outcome = visit(ctx, backend) }}
 	play(t, s, options)
 	if outcome != nil {
 		t.Fatal(outcome)

@@ -67,7 +67,10 @@ func TestTheProviderTakesAMacThroughItsLife(t *testing.T) {
 		w.apply("")
 		wantSame(w.T, "the Mac with a new type", []string{id, newImage, m2Host, address, "mobile"}, mac())
 
-		wantIn(w.T, w.apply("-replace=macwarden_instance.mac"), "is destroyed and launched anew")
+		w.run("plan -out=saved -replace=macwarden_instance.mac")
+		report, _ = w.reviewSaved()
+		wantIn(w.T, report, `"kind": "gated"`)
+		w.apply("saved")
 		second := mac()
 		if second[0] == id || len(second) != 5 {
 			w.Errorf("after -replace of %s there is %v", id, second)

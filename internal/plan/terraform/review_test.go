@@ -93,6 +93,33 @@ func TestHostsAreJudgedAcrossTheWholePlan(t *testing.T) {
 	})
 }
 
+func TestTheProvidersOwnResourcesAreReviewed(t *testing.T) {
+	const declared = `"instance_id":"i-0c00000000000000c","instance_state":"running","current_image_id":"ami-0aaaaaaaaaaaaaaa1","current_instance_type":"mac2.metal","launch_template_id":"lt-1"`
+	const was = template + `,"image_id":"ami-0aaaaaaaaaaaaaaa1"`
+	change := func(toTemplate, toMac string) string {
+		return planOf("", resource("aws_launch_template.ci", "update", was, was+toTemplate, ""),
+			resource("macwarden_instance.mac", "update", declared, declared+toMac, `"current_image_id":true,"launch_template_version":true`))
+	}
+	roll := func(size, floor string) string {
+		return planOf("", group("no-op", `"name":"ci","desired_capacity":`+size, `"name":"ci","desired_capacity":`+size),
+			resource("macwarden_refresh.ci", "update", `"group_name":"ci","launch_template_version":"1"`, `"group_name":"ci","launch_template_version":"2","min_healthy":`+floor, ""))
+	}
+	wantReviews(t, map[string]expectation{
+		"a new image":             {change(`,"image_id":"`+plainImage+`"`, ""), "swap!"},
+		"a Marketplace image":     {change(`,"image_id":"`+soldImage+`"`, ""), "replace!"},
+		"a new type":              {change(`,"instance_type":"mac2-m2.metal"`, ""), "stop!"},
+		"new user data":           {change(`,"user_data":"s3cret"`, ""), "replace!"},
+		"what a swap cannot do":   {change(`,"user_data":"s3cret"`, `,"strategy":"swap"`), "refused"},
+		"a surge":                 {change(`,"user_data":"s3cret"`, `,"strategy":"surge"`), ""},
+		"a new description":       {change(`,"description":"new"`, ""), ""},
+		"a replacement":           {planOf("", resource("macwarden_instance.mac", "delete create", declared, declared, "")), "gated!"},
+		"a destruction":           {planOf("", resource("macwarden_instance.mac", "delete", declared, "", "")), "terminate!: moved block"},
+		"a rollout":               {roll("4", "50"), "refresh"},
+		"a rollout with no floor": {roll("4", "0"), "refresh!"},
+		"a rollout of one Mac":    {roll("1", "90"), "refresh!"},
+	})
+}
+
 func TestOnlyASwapThatAWSAllowsIsPromised(t *testing.T) {
 	replace := func(image string) string {
 		return planOf("", resource("aws_instance.mac", "delete create", mac, mac+`,"ami":"`+image+`"`, ""))

@@ -21,7 +21,7 @@ data "macwarden_offerings" "mac" {
 }
 
 resource "aws_launch_template" "ci" {
-  name          = "ci"
+  name          = "ci-macs"
   image_id      = var.ami
   instance_type = "mac2.metal"
 
