@@ -33,8 +33,9 @@ func pages(t *testing.T) map[string]string {
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no docs: %v", err)
 	}
+	nested, _ := filepath.Glob("../../docs/*/*.md") // The pattern is valid.
 	texts := map[string]string{}
-	for _, path := range append(paths, "../../README.md") {
+	for _, path := range slices.Concat(paths, nested, []string{"../../README.md"}) {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)

@@ -50,9 +50,9 @@ func (c *change[Values]) changed(attributes ...string) []string {
 
 // changedBesides lists the other attributes that the apply will or may change.
 func (c *change[Values]) changedBesides(attributes ...string) []string {
-	var before map[string]json.RawMessage
-	_ = json.Unmarshal(c.rawBefore, &before) // add has read it.
-	return c.changed(slices.DeleteFunc(slices.Sorted(maps.Keys(before)), func(name string) bool { return slices.Contains(attributes, name) })...)
+	var either map[string]json.RawMessage
+	_, _ = json.Unmarshal(c.rawBefore, &either), json.Unmarshal(c.rawAfter, &either) // add has read both.
+	return c.changed(slices.DeleteFunc(slices.Sorted(maps.Keys(either)), func(name string) bool { return slices.Contains(attributes, name) })...)
 }
 
 // canonical gives all the ways of writing nothing as one. Terraform writes keys in order.

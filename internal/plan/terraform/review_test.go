@@ -101,7 +101,7 @@ func TestTheProvidersOwnResourcesAreReviewed(t *testing.T) {
 			resource("macwarden_instance.mac", "update", declared, declared+toMac, `"current_image_id":true,"launch_template_version":true`))
 	}
 	roll := func(size, floor string) string {
-		return planOf("", group("no-op", `"name":"ci","desired_capacity":`+size, `"name":"ci","desired_capacity":`+size),
+		return planOf("", group("no-op", `"id":"ci","desired_capacity":`+size, `"id":"ci","desired_capacity":`+size),
 			resource("macwarden_refresh.ci", "update", `"group_name":"ci","launch_template_version":"1"`, `"group_name":"ci","launch_template_version":"2","min_healthy":`+floor, ""))
 	}
 	wantReviews(t, map[string]expectation{
