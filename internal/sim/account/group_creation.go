@@ -29,7 +29,7 @@ func (a *Account) createAutoScalingGroup(call *wire.Call, in *autoscaling.Create
 	if g.source, err = a.permittedSource(call, g, astypes.DesiredConfiguration{LaunchTemplate: in.LaunchTemplate, MixedInstancesPolicy: in.MixedInstancesPolicy}); err != nil {
 		return nil, err
 	}
-	if g.owner = (ownership{size: g.size, otherDesired: g.size.Desired, minHealthy: usualMinHealthy}); actorOf(call) == product {
+	if g.owner = (ownership{size: g.size, otherDesired: g.size.Desired, minHealthy: usualMinHealthy, protectsNew: g.protectsNew}); actorOf(call) == product {
 		g.owed = int(g.size.Desired)
 	}
 	a.groups, a.groupByName[g.id] = append(a.groups, g), g
@@ -45,7 +45,7 @@ func (a *Account) planGroup(in *autoscaling.CreateAutoScalingGroupInput) (*group
 	g := &group{
 		resource: &resource{id: name, arn: a.arn("autoscaling", "autoScalingGroup:"+a.newUUID()+":autoScalingGroupName/"+name), created: a.time.Now()},
 		size:     GroupSize{least, valueOr(in.DesiredCapacity, least), aws.ToInt32(in.MaxSize)}, gracePeriod: seconds(aws.ToInt32(in.HealthCheckGracePeriod)),
-		unpropagated: map[string]bool{}, suspended: map[string]string{}, subnets: map[*zone]*subnet{},
+		unpropagated: map[string]bool{}, suspended: map[string]string{}, subnets: map[*zone]*subnet{}, protectsNew: aws.ToBool(in.NewInstancesProtectedFromScaleIn),
 	}
 	switch {
 	case name == "" || len(name) > 255 || strings.Contains(name, ":"):

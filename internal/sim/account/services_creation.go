@@ -10,7 +10,7 @@ func (a *Account) registerCreation(server *wire.Server) {
 
 	scaling := &wire.Service{Name: "autoscaling", Protocol: wire.Query}
 	wire.Handle(scaling, a.createAutoScalingGroup, `AutoScalingGroupName MinSize MaxSize DesiredCapacity LaunchTemplate MixedInstancesPolicy
-		VPCZoneIdentifier HealthCheckGracePeriod Tags LifecycleHookSpecificationList.LifecycleHookName
+		VPCZoneIdentifier HealthCheckGracePeriod NewInstancesProtectedFromScaleIn Tags LifecycleHookSpecificationList.LifecycleHookName
 		LifecycleHookSpecificationList.LifecycleTransition LifecycleHookSpecificationList.HeartbeatTimeout LifecycleHookSpecificationList.DefaultResult`)
 	wire.Handle(scaling, a.deleteAutoScalingGroup, "AutoScalingGroupName ForceDelete")
 	wire.Handle(scaling, a.attachInstances, "AutoScalingGroupName InstanceIds")
