@@ -1,5 +1,7 @@
 # Served at 300 times real time: a swap takes 3 seconds, and a scrub 22.
 name: provider
+# The AWS provider fails if the first read of a new group does not list it.
+timings: {stale: 0s}
 zones:
   - {name: us-east-1a}
   - {name: us-east-1b, offers: [m5.large]}
