@@ -13,14 +13,27 @@ import (
 var scripts embed.FS
 
 // agents is the one list of them. Each has a script of its own name, which comes after those that it shares with others.
-var agents = []struct {
+var agents = []agent{
+	{"github", "GitHub Actions runners", []string{"launchd"}, "Add this line to the runner's .env file: ACTIONS_RUNNER_HOOK_JOB_STARTED=" + hookPath},
+	{"buildkite", "Buildkite agents", []string{"launchd", "graceful"}, "Add this line to the agent's environment hook: " + hookPath},
+	{"gitlab", "GitLab runners", []string{"launchd", "graceful"}, "Add this under [[runners]] in config.toml: pre_get_sources_script = '" + hookPath + "'"},
+	{"jenkins", "Jenkins agents", nil, "Make this the first step of each pipeline on the node, which needs one executor: sh '" + hookPath + "'"},
+}
+
+type agent struct {
 	name, title string
 	shares      []string
-}{
-	{"github", "GitHub Actions runners", []string{"launchd"}},
-	{"buildkite", "Buildkite agents", []string{"launchd", "graceful"}},
-	{"gitlab", "GitLab runners", []string{"launchd", "graceful"}},
-	{"jenkins", "Jenkins agents", nil},
+	// hook says how to have it run a script as each build begins.
+	hook string
+}
+
+// script defines the agent's functions drain, undrain and ready, and any that more has.
+func (a agent) script(more ...string) (script string) {
+	for _, name := range slices.Concat([]string{"common"}, a.shares, []string{a.name}, more) {
+		text, _ := scripts.ReadFile(name + ".sh") // The tests run every document.
+		script += string(text) + "\n"
+	}
+	return script
 }
 
 // Agents are the names of the CI agents that have documents.
@@ -46,11 +59,6 @@ type Document struct {
 // All lists every document.
 func All() (all []Document) {
 	for _, agent := range agents {
-		var script string
-		for _, name := range slices.Concat([]string{"common"}, agent.shares, []string{agent.name}) {
-			text, _ := scripts.ReadFile(name + ".sh") // The tests run every document.
-			script += string(text) + "\n"
-		}
 		for _, job := range []struct{ name, description string }{
 			{"drain", "Lets this Mac's %s finish their jobs, and keeps them from taking more"},
 			{"undrain", "Lets the %s that were drained take jobs again"},
@@ -59,7 +67,7 @@ func All() (all []Document) {
 			all = append(all, Document{
 				Name:        Name(agent.name, job.name),
 				Description: strings.Replace(job.description, "%s", agent.title, 1),
-				Script:      script + job.name + "\n",
+				Script:      agent.script() + job.name + "\n",
 			})
 		}
 	}

@@ -29,6 +29,12 @@ type (
 	Pool   = config.Pool
 	Prices = config.Prices
 	Notify = config.Notify
+
+	Capacity    = config.Capacity
+	Shift       = config.Shift
+	Queue       = config.Queue
+	Buildkite   = config.Buildkite
+	QueueMetric = config.QueueMetric
 )
 
 // LoadConfig reads and validates a macwarden.yaml.

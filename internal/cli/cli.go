@@ -105,7 +105,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(
 		a.statusCommand(), a.waitCommand(), a.relaunchCommand(), a.startCommand(), a.parkCommand(), a.refreshCommand(), a.rollbackCommand(), a.restoreCommand(), a.rootsCommand(), a.hooksCommand(),
 		a.offeringsCommand(), a.hostsCommand(), a.opsCommand(), a.pauseCommand(true), a.pauseCommand(false),
-		a.planCommand(), a.simulateCommand(), a.demoCommand(), a.documentCommand(), a.doctorCommand(), a.versionCommand(),
+		a.planCommand(), a.simulateCommand(), a.demoCommand(), a.documentCommand(), a.resetHookCommand(), a.costCommand(), a.doctorCommand(), a.versionCommand(),
 		a.stackCommand(), a.configCommand(), a.adoptCommand(), a.selftestCommand(),
 	)
 	return root

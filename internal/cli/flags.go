@@ -36,8 +36,8 @@ func (d *durationFlag) Set(text string) error {
 
 // operationFlags are those that every operation takes.
 type operationFlags struct {
-	timeout, settle, poll, boot, drain durationFlag
-	detach                             bool
+	timeout, settle, poll, boot, drain, capacity durationFlag
+	detach                                       bool
 }
 
 func (f *operationFlags) addWaits(flags *pflag.FlagSet) {
@@ -57,10 +57,16 @@ func (f *operationFlags) add(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.detach, "detach", false, "return once the deployed stack has the operation")
 }
 
+// addCapacityWait is for a command that may buy hosts.
+func addCapacityWait(flags *pflag.FlagSet, wait *durationFlag) {
+	flags.Var(wait, "wait-for-capacity", "how long to go on asking for a host that is needed, while AWS is sold out")
+}
+
 // over puts the flags that were given over a timing.
 func (f *operationFlags) over(timing *fleet.Timing) {
 	for flag, field := range map[*durationFlag]*fleet.Duration{
 		&f.timeout: &timing.Timeout, &f.settle: &timing.Settle, &f.poll: &timing.Poll, &f.boot: &timing.BootTimeout, &f.drain: &timing.DrainTimeout,
+		&f.capacity: &timing.WaitForCapacity,
 	} {
 		if flag.set {
 			*field = flag.value
@@ -81,7 +87,8 @@ type hostFlags struct {
 	maxNewHosts int
 }
 
-func (f *hostFlags) add(flags *pflag.FlagSet) {
+func (f *hostFlags) add(flags *pflag.FlagSet, waits *operationFlags) {
+	addCapacityWait(flags, &waits.capacity)
 	flags.StringSliceVar(&f.hosts, "host", nil, "a host that may be used, in place of the instance's own and its pool; repeatable")
 	flags.IntVar(&f.maxNewHosts, "max-new-hosts", 0, "how many hosts may be allocated, each billed for 24 hours")
 }

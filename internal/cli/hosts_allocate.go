@@ -26,6 +26,7 @@ func (a *app) allocateCommand() *cobra.Command {
 		pool        string
 		tags        []string
 		releaseIdle bool
+		wait        durationFlag
 	)
 	command := &cobra.Command{
 		Use:     "allocate TYPE…",
@@ -49,7 +50,10 @@ func (a *app) allocateCommand() *cobra.Command {
 			if err := validateTypes(types); err != nil {
 				return err
 			}
-			order.Types = types
+			order.Types, order.WaitForCapacity = types, wait.value.D()
+			if err := fleet.ValidateCapacityWait(wait.value); err != nil {
+				return err
+			}
 			return a.allocate(command.Context(), order)
 		},
 	}
@@ -61,6 +65,7 @@ func (a *app) allocateCommand() *cobra.Command {
 	flags.BoolVar(&order.AutoPlacement, "auto-placement", false, "let them take launches that name no host")
 	flags.StringArrayVar(&tags, "tag", nil, "give them this tag, KEY=VALUE; repeatable")
 	flags.BoolVar(&releaseIdle, "release-idle", false, "have the deployed stack release them once they are idle and 24 hours old")
+	addCapacityWait(flags, &wait)
 	return command
 }
 

@@ -44,7 +44,7 @@ func (a *app) opsResumeCommand() *cobra.Command {
 			return a.conclude(record.Resume(ctx, c, redirect, a.options(c, &flags)))
 		},
 	}
-	hosts.add(command.Flags())
+	hosts.add(command.Flags(), &flags)
 	flags.add(command.Flags())
 	return command
 }

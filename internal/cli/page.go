@@ -13,13 +13,13 @@ import (
 )
 
 func addPage(flags *pflag.FlagSet, file *string) {
-	flags.StringVar(file, "html", "", "also write the timeline to this file, as one self-contained page")
+	flags.StringVar(file, "html", "", "also write the charts to this file, as one self-contained page")
 }
 
 // checkFiles keeps a scenario, which may be anyone's, from reading or writing this machine's files.
 func (a *app) checkFiles(paths ...string) error {
 	if a.Simulated && strings.Join(paths, "") != "" {
-		return fleet.Errorf(fleet.InvalidInput, "A scenario's command takes neither --from nor --html.")
+		return fleet.Errorf(fleet.InvalidInput, "A scenario's command reads and writes no file, so it takes none of --from, --jobs and --html.")
 	}
 	return nil
 }

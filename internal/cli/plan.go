@@ -21,7 +21,7 @@ const exitDowntime = 4
 const usualDrain = fleet.Duration(time.Minute)
 
 func (a *app) planCommand() *cobra.Command {
-	return parent("plan", "Show the downtime, the time and the bill of a change, and change nothing", a.planRelaunchCommand(), a.planRefreshCommand(), a.planTerraformCommand())
+	return parent("plan", "Show the downtime, the time and the bill of a change, and change nothing", a.planRelaunchCommand(), a.planRefreshCommand(), a.planTerraformCommand(), a.planCapacityCommand())
 }
 
 // planFlags are those that a plan adds to its operation's.

@@ -41,6 +41,7 @@ func (f *refreshFlags) addPolicy(flags *pflag.FlagSet) {
 	flags.IntVar(&r.MinHealthy, "min-healthy", r.MinHealthy, "the percentage of the desired size that stays in service")
 	flags.IntVar(&r.MaxHealthy, "max-healthy", r.MaxHealthy, "the percentage of the desired size that the group may grow to")
 	flags.IntVar(&r.MaxNewHosts, "max-new-hosts", 0, "how many hosts may be allocated, each billed for 24 hours")
+	addCapacityWait(flags, &f.capacity)
 	flags.StringVar(&r.Protected, "protected", r.Protected, "members protected from scale-in: wait, ignore or refresh")
 	flags.StringVar(&r.Standby, "standby", r.Standby, "members in Standby: wait, ignore or terminate")
 	flags.IntVar(&r.Canary, "canary", 0, "change this many first; until they are in service and have baked, the group launches the old image")

@@ -23,7 +23,7 @@ type relaunchFlags struct {
 func (f *relaunchFlags) addAll(command *cobra.Command) {
 	flags := command.Flags()
 	addChange(flags, &f.request.Change, "auto, swap, move, surge or replace")
-	f.hosts.add(flags)
+	f.hosts.add(flags, &f.operationFlags)
 	f.add(flags)
 	flags.StringVar(&f.userData, "user-data", "", "a file with the new user data (default: the same)")
 	flags.BoolVar(&f.request.DeleteRoot, "delete-root", false, "delete the old root volume once the new one is healthy")
@@ -81,7 +81,7 @@ func (a *app) startCommand() *cobra.Command {
 		Args:  arguments("one instance id", 1, 1),
 		RunE:  a.operating(&flags.operationFlags, flags.draft),
 	}
-	flags.hosts.add(command.Flags())
+	flags.hosts.add(command.Flags(), &flags.operationFlags)
 	flags.add(command.Flags())
 	return command
 }

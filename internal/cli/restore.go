@@ -24,5 +24,6 @@ func (a *app) restoreCommand() *cobra.Command {
 	}
 	flags.add(command.Flags())
 	command.Flags().IntVar(&maxNewHosts, "max-new-hosts", 0, "how many hosts may be allocated, each billed for 24 hours")
+	addCapacityWait(command.Flags(), &flags.capacity)
 	return command
 }

@@ -15,6 +15,7 @@ import (
 
 func (a *app) selftestCommand() *cobra.Command {
 	var request selftest.Request
+	var wait durationFlag
 	timeout := durationFlag{value: fleet.LocalTiming.Timeout}
 	command := &cobra.Command{
 		Use:   "selftest",
@@ -25,7 +26,7 @@ func (a *app) selftestCommand() *cobra.Command {
 		Example: "  macwarden selftest --host h-0123456789abcdef0 > report.md\n  macwarden selftest --max-new-hosts 1 --type mac2.metal",
 		Args:    noArguments,
 		RunE: func(command *cobra.Command, _ []string) error {
-			request.Timeout = timeout.value.D()
+			request.Timeout, request.WaitForCapacity = timeout.value.D(), wait.value
 			return a.selftest(command.Context(), request)
 		},
 	}
@@ -37,6 +38,7 @@ func (a *app) selftestCommand() *cobra.Command {
 	flags.StringArrayVar(&request.Images, "image", nil, "an image to use: ami-… or resolve:ssm:NAME; give two (default: two of Amazon's)")
 	flags.BoolVar(&request.CleanUp, "clean-up", false, "give up an unfinished self-test, and remove what it created")
 	flags.Var(&timeout, "timeout", "longest time to wait for a scrub")
+	addCapacityWait(flags, &wait)
 	return command
 }
 

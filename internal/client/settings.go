@@ -34,6 +34,9 @@ func (c *Client) MayApply() error {
 
 // Apply puts in force the settings that need no deployment.
 func (c *Client) Apply(ctx context.Context, runtime config.Runtime) error {
+	if len(runtime.Capacity) > 0 && !c.Stack.Has(wiring.CapacityPolicies) {
+		return fleet.Errorf(fleet.InvalidInput, "The deployed stack is from an earlier macwarden, and would ignore the key capacity. Deploy this version first.").AndUnchanged()
+	}
 	caller, err := c.Cloud.Caller(ctx)
 	if err == nil {
 		err = c.Settings.Apply(ctx, runtime, caller.ARN)

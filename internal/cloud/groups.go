@@ -69,6 +69,7 @@ func groupFrom(g types.AutoScalingGroup) fleet.Group {
 		Size:     fleet.Size{Min: int(aws.ToInt32(g.MinSize)), Desired: int(aws.ToInt32(g.DesiredCapacity)), Max: int(aws.ToInt32(g.MaxSize))},
 		Template: refFrom(g.LaunchTemplate), Zones: slices.Sorted(slices.Values(g.AvailabilityZones)), TargetGroups: g.TargetGroupARNs,
 		ProtectsNew: aws.ToBool(g.NewInstancesProtectedFromScaleIn), Tags: fleet.Tags{},
+		TerminationPolicies: g.TerminationPolicies, Role: aws.ToString(g.ServiceLinkedRoleARN),
 	}
 	group.Subnets = strings.FieldsFunc(aws.ToString(g.VPCZoneIdentifier), func(c rune) bool { return c == ',' || c == ' ' })
 	if policy := g.MixedInstancesPolicy; policy != nil && policy.LaunchTemplate != nil {
@@ -120,6 +121,12 @@ func refFrom(template *types.LaunchTemplateSpecification) fleet.TemplateRef {
 		return fleet.TemplateRef{}
 	}
 	return fleet.TemplateRef{ID: aws.ToString(template.LaunchTemplateId), Version: cmp.Or(aws.ToString(template.Version), fleet.Default)}
+}
+
+// SetTerminationPolicies replaces a group's.
+func (a *Account) SetTerminationPolicies(ctx context.Context, group string, policies []string) error {
+	_, err := a.scaling.UpdateAutoScalingGroup(ctx, &autoscaling.UpdateAutoScalingGroupInput{AutoScalingGroupName: text(group), TerminationPolicies: policies})
+	return err
 }
 
 // Hooks gives the heartbeat timeout of each of a group's lifecycle hooks, by name.

@@ -31,6 +31,16 @@ func (a *Account) InstancesWithAnyOf(ctx context.Context, keys []string) ([]flee
 	return a.instancesWhere(ctx, where("tag-key", each(keys, literal.Replace)...))
 }
 
+// MembersWithAnyOf reads those of a group's instances that have a tag with one of some keys.
+func (a *Account) MembersWithAnyOf(ctx context.Context, group string, keys ...string) (map[fleet.InstanceID]fleet.Instance, error) {
+	instances, err := a.instancesWhere(ctx, append(where("tag:"+fleet.TagGroup, literal.Replace(group)), where("tag-key", keys...)...))
+	byID := map[fleet.InstanceID]fleet.Instance{}
+	for _, instance := range instances {
+		byID[instance.ID] = instance
+	}
+	return byID, err
+}
+
 // Macs lists the Mac instances that have not been terminated.
 func (a *Account) Macs(ctx context.Context) ([]fleet.Instance, error) {
 	macs, err := a.instancesWhere(ctx, where("instance-type", "mac*"))

@@ -124,3 +124,12 @@ func (a *Account) perform(ctx context.Context, call action.Action, dry *bool) (i
 	}
 	return a.performOnGroup(ctx, call)
 }
+
+// Do is Perform for a caller to whom a refusal is an error like any other.
+func (a *Account) Do(ctx context.Context, call action.Action) error {
+	outcome, err := a.Perform(ctx, call)
+	if outcome.Refusal != nil {
+		return outcome.Refusal
+	}
+	return err
+}

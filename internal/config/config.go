@@ -25,6 +25,8 @@ type Config struct {
 	Allow       Allow           `yaml:"allow" json:"allow,omitzero"`
 	Pools       map[string]Pool `yaml:"pools" json:"pools,omitempty"`
 	Prices      Prices          `yaml:"prices" json:"prices,omitzero"`
+	// Capacity has the stack buy and release the hosts of managed groups, by each group's name.
+	Capacity map[string]Capacity `yaml:"capacity" json:"capacity,omitempty"`
 	// RefreshWindow limits when unasked refreshes begin, like "Sat 02:00-06:00" (UTC).
 	RefreshWindow string `yaml:"refreshWindow" json:"refreshWindow,omitempty"`
 	// RootRetention is how long the stack keeps the old roots of managed Macs, like "30d". Without it, for ever.
@@ -75,6 +77,8 @@ type Prices struct {
 	Hosts map[string]float64 `yaml:"hosts" json:"hosts,omitempty"`
 	// Volumes is the price of a GiB for a month, by volume type.
 	Volumes map[string]float64 `yaml:"volumes" json:"volumes,omitempty"`
+	// SavingsPlanDiscount is the percentage that a Savings Plan takes off a host. Default: 44.
+	SavingsPlanDiscount float64 `yaml:"savingsPlanDiscount" json:"savingsPlanDiscount,omitempty"`
 }
 
 // Notify says who subscribes to the stack's topic.
@@ -114,5 +118,5 @@ func read(decode func(into *Config) (*yamlfile.Document, error)) (c Config, err 
 		fleet.Source = doc
 		c.Fleets[name] = fleet
 	}
-	return c, c.validate(doc.Errorf)
+	return c, c.ValidateWith(doc.Errorf)
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 )
@@ -34,5 +35,14 @@ func (p Prices) Validate(errorf func(path, format string, args ...any) error) er
 		return typeForm
 	})
 	check("prices.volumes", p.Volumes, func(string) form { return volumeTypeForm })
+	if !(p.SavingsPlanDiscount >= 0 && p.SavingsPlanDiscount < 100) {
+		mistakes = append(mistakes, errorf("prices.savingsPlanDiscount", "expected a percentage below 100, such as 44"))
+	}
 	return errors.Join(mistakes...)
 }
+
+// usualDiscount is the most that AWS advertises for a Savings Plan on Mac hosts, which takes three years.
+const usualDiscount = 44
+
+// Discount is the percentage that a Savings Plan takes off a host.
+func (p Prices) Discount() float64 { return cmp.Or(p.SavingsPlanDiscount, usualDiscount) }

@@ -10,21 +10,23 @@ import (
 // Runtime is the part of a Config that shapes no resource and no IAM policy,
 // and so can change without a deployment.
 type Runtime struct {
-	ObserveOnly   bool            `json:"observeOnly,omitempty"`
-	Pools         map[string]Pool `json:"pools,omitempty"`
-	Prices        Prices          `json:"prices,omitzero"`
-	RefreshWindow string          `json:"refreshWindow,omitempty"`
-	RootRetention string          `json:"rootRetention,omitempty"`
+	ObserveOnly   bool                `json:"observeOnly,omitempty"`
+	Pools         map[string]Pool     `json:"pools,omitempty"`
+	Prices        Prices              `json:"prices,omitzero"`
+	RefreshWindow string              `json:"refreshWindow,omitempty"`
+	RootRetention string              `json:"rootRetention,omitempty"`
+	Capacity      map[string]Capacity `json:"capacity,omitempty"`
 }
 
 // Runtime picks out the settings that need no deployment.
 func (c Config) Runtime() Runtime {
-	return Runtime{c.ObserveOnly, c.Pools, c.Prices, c.RefreshWindow, c.RootRetention}
+	return Runtime{c.ObserveOnly, c.Pools, c.Prices, c.RefreshWindow, c.RootRetention, c.Capacity}
 }
 
 // With returns the configuration with other settings at run time.
 func (c Config) With(r Runtime) Config {
 	c.ObserveOnly, c.Pools, c.Prices, c.RefreshWindow, c.RootRetention = r.ObserveOnly, r.Pools, r.Prices, r.RefreshWindow, r.RootRetention
+	c.Capacity = r.Capacity
 	return c
 }
 

@@ -107,9 +107,10 @@ func (c *check) matches(path, value string, f form) {
 }
 
 // Validate checks a Config that was built in code. Load and Parse do it themselves.
-func (c Config) Validate() error { return c.validate(inCode) }
+func (c Config) Validate() error { return c.ValidateWith(inCode) }
 
-func (c Config) validate(errorf errorf) error {
+// ValidateWith is Validate for a Config that is part of another file, whose errorf knows the lines.
+func (c Config) ValidateWith(errorf errorf) error {
 	v := check{errorf: errorf}
 	for _, t := range c.texts() {
 		for i, value := range t.list {
@@ -123,6 +124,10 @@ func (c Config) validate(errorf errorf) error {
 	for _, name := range sorted(c.Pools) {
 		v.require(c.Pools[name].Budget >= 0, "pools."+name+".budget", "cannot be negative")
 		v.require(c.Pools[name].Warm >= 0, "pools."+name+".warm", "cannot be negative")
+	}
+	for _, name := range sorted(c.Capacity) {
+		_, err := c.Capacity[name].read(name, errorf)
+		v.mistakes = append(v.mistakes, err)
 	}
 	if c.RefreshWindow != "" {
 		_, err := parseWindow(c.RefreshWindow)

@@ -7,7 +7,7 @@ import (
 	"github.com/macwarden/macwarden/internal/fleet"
 )
 
-// tagsChanged takes an instance into care, or lets it go.
+// tagsChanged takes an instance into care, lets it go, or resets it.
 func (w *Warden) tagsChanged(ctx context.Context, e event) error {
 	if len(e.Resources) == 0 {
 		return malformedf("the tag change names no resource")

@@ -36,6 +36,9 @@ func (w *Warden) reconcileInstance(ctx context.Context, id fleet.InstanceID) err
 	if !listed {
 		return w.reconcileRecovery(ctx, row, nil, fleet.InstanceStatus{}, nil, new(1))
 	}
+	if err := w.reset(ctx, live); err != nil {
+		return err
+	}
 	var statuses map[fleet.InstanceID]fleet.InstanceStatus
 	if live.State == fleet.Running && live.Tags.Recovers(fleet.OnImpaired) {
 		if statuses, err = w.Cloud.Statuses(ctx, id); err != nil {

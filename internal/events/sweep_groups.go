@@ -13,19 +13,26 @@ import (
 	"github.com/macwarden/macwarden/internal/fleet/hook"
 	"github.com/macwarden/macwarden/internal/fleet/override"
 	"github.com/macwarden/macwarden/internal/steps/registry"
+	"github.com/macwarden/macwarden/internal/store"
 )
 
 // sweepGroups looks after every managed group.
 func (w *Warden) sweepGroups(ctx context.Context, hosts fleet.Hosts) error {
+	// The operations are read first, so that one which ends between the two reads still counts.
+	running, err := store.ByKey(w.Store.Locks.List(ctx))
+	if err != nil {
+		return err
+	}
 	groups, err := w.Cloud.Groups(ctx, true)
 	if err != nil {
 		return err
 	}
-	var failures []error
+	unneeded, err := w.sweepCapacity(ctx, groups, hosts, running)
+	failures := []error{err, w.sweepResets(ctx, running), w.noteUsage(ctx, groups, hosts, unneeded)}
 	var short, suspended, held float64
 	for _, group := range groups {
 		undrained, err := w.sweepHooks(ctx, group)
-		failures, held = append(failures, err), held+undrained
+		failures, held = append(failures, err, w.tendResets(ctx, group, running)), held+undrained
 		if group.RefreshesItself() {
 			failures = append(failures, ignoreConflict(w.keepCurrent(ctx, group)))
 		}
@@ -126,11 +133,7 @@ func (w *Warden) prompt(ctx context.Context, group fleet.Group, hosts fleet.Host
 	if held, err := w.held(ctx, "prompt/"+group.Name, fmt.Sprintf("prompt the group %q to launch", group.Name)); err != nil || held {
 		return err
 	}
-	outcome, err := w.Cloud.Perform(ctx, action.ResizeGroup{Group: group.Name})
-	if outcome.Refusal != nil {
-		return outcome.Refusal
-	}
-	return err
+	return w.Cloud.Do(ctx, action.ResizeGroup{Group: group.Name})
 }
 
 func (w *Warden) promptIfHeld(ctx context.Context, group fleet.Group, hosts fleet.Hosts) error {

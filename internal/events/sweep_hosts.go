@@ -10,9 +10,12 @@ import (
 
 // replaceFailedHosts buys a host for each that has failed, within its pool's budget.
 func (w *Warden) replaceFailedHosts(ctx context.Context, seen *pools) error {
-	var failures []error
+	configured, err := w.Settings.Config(ctx)
+	failures := []error{err}
 	for _, failed := range seen.hosts {
-		unwanted := failed.Tags[fleet.TagRelease] == fleet.ReleaseIdle && len(failed.Instances) == 0
+		// A capacity policy buys what it needs itself, within its maxHosts.
+		_, governed := configured.Capacity[failed.Tags[fleet.TagCapacity]]
+		unwanted := governed || failed.Tags[fleet.TagRelease] == fleet.ReleaseIdle && len(failed.Instances) == 0
 		if failed.Failed() && failed.Tags.Managed() && !unwanted {
 			failures = append(failures, w.replaceFailedHost(ctx, failed, seen))
 		}

@@ -32,8 +32,11 @@ type Group struct {
 	Suspended    []string
 	TargetGroups []string
 	ProtectsNew  bool
-	Tags         Tags
-	Members      []Member
+	// TerminationPolicies choose whom a scale-in ends, and Role is the service-linked role that it acts as.
+	TerminationPolicies []string
+	Role                string
+	Tags                Tags
+	Members             []Member
 }
 
 // Size is a group's three numbers.
@@ -123,8 +126,26 @@ func (g Group) RefreshesItself() bool { return g.Tags.Managed() && g.Tags[TagRef
 // LeftSuspended reports whether the group has a process suspended that it cannot do its work without.
 func (g Group) LeftSuspended() bool {
 	return slices.ContainsFunc(g.Suspended, func(process string) bool {
-		return slices.Contains([]string{"Launch", "Terminate", "HealthCheck", "ReplaceUnhealthy"}, process)
+		return slices.Contains([]string{"Launch", "Terminate", "HealthCheck", ReplaceUnhealthy}, process) && !g.SuspendedForResets(process)
 	})
+}
+
+// ReplaceUnhealthy is the process that would end a member while it reboots (G7).
+const ReplaceUnhealthy = "ReplaceUnhealthy"
+
+// SuspendedForResets reports whether it is the stack that has a process suspended, and that will resume it.
+func (g Group) SuspendedForResets(process string) bool {
+	return process == ReplaceUnhealthy && g.Tags.Has(TagResetting)
+}
+
+// SuspendedByOwner reports whether a process is suspended, and not for resets.
+func (g Group) SuspendedByOwner(process string) bool {
+	return slices.Contains(g.Suspended, process) && !g.SuspendedForResets(process)
+}
+
+// HasTerminationFunction reports whether a Lambda function chooses whom a scale-in ends (G17).
+func (g Group) HasTerminationFunction() bool {
+	return len(g.TerminationPolicies) > 0 && strings.HasPrefix(g.TerminationPolicies[0], "arn:")
 }
 
 // MaxLifetime is how old a member may get; 0 if there is no limit, or one below a day.

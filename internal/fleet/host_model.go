@@ -17,7 +17,7 @@ type HostModel struct {
 
 // Model leaves out the tags that are about this host alone.
 func (h Host) Model() HostModel {
-	return HostModel{h.HostSettings, h.Tags.Inherited().Without(func(key string) bool { return key == TagRelease || key == TagReplaces })}
+	return HostModel{h.HostSettings, h.Tags.Inherited().Without(func(key string) bool { return key == TagRelease || key == TagReplaces || key == TagCapacity })}
 }
 
 // ForOperation is the model of a host that an operation adds. It is marked for

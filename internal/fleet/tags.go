@@ -29,6 +29,13 @@ const (
 	TagMacOS     = "macwarden:macos"
 	TagReplaces  = "macwarden:replaces"
 	TagDrained   = "macwarden:drained"
+	// TagCapacity is on a host that was bought for a group's capacity policy, and names the group.
+	TagCapacity = "macwarden:capacity"
+	// TagReset asks for a clean root. TagResetRoot is on a root that a reset made, and
+	// TagResetting on a group whose ReplaceUnhealthy process is suspended for the sake of resets.
+	TagReset     = "macwarden:reset"
+	TagResetRoot = "macwarden:reset-root"
+	TagResetting = "macwarden:resetting"
 	// TagName is a declared Mac's, whatever its instance id. TagUnsaved is on it until whoever declared it has
 	// been told of its launch, and TagTemplate holds the digest of the template settings that it was last given.
 	TagName     = "macwarden:name"
@@ -47,6 +54,9 @@ const (
 
 	// ReleaseIdle is the value of TagRelease.
 	ReleaseIdle = "idle"
+	// ResetNow is the value of TagReset. A rollout changes it to ResetSameImage on a member that it has no new image for.
+	ResetNow       = "now"
+	ResetSameImage = "same-image"
 )
 
 // Tags are a resource's tags.
@@ -68,6 +78,9 @@ func (t Tags) Managed() bool { return t[TagManaged] == "true" }
 // Operation is the operation that is working on the resource, if any.
 func (t Tags) Operation() OperationID { return OperationID(t[TagOperation]) }
 
+// AsksForReset reports whether a Mac has left service, and waits for a clean root.
+func (t Tags) AsksForReset() bool { return t[TagReset] == ResetNow || t[TagReset] == ResetSameImage }
+
 // With returns a copy that also has the tag.
 func (t Tags) With(key, value string) Tags {
 	more := Tags{}
@@ -82,7 +95,7 @@ func (t Tags) Blank() Tags { return KeysWithPrefix("", t) }
 // Inherited is what a successor gets: neither AWS's own tags, which cannot be
 // set (I6), nor our notes about the predecessor.
 func (t Tags) Inherited() Tags {
-	notes := []string{TagOperation, TagRetired, TagRetiredAt, TagKeptFor, TagParked, TagImage, TagDrained, TagMacOS}
+	notes := []string{TagOperation, TagRetired, TagRetiredAt, TagKeptFor, TagParked, TagImage, TagDrained, TagMacOS, TagReset, TagResetRoot}
 	return t.Without(func(key string) bool {
 		return strings.HasPrefix(key, "aws:") || strings.HasPrefix(key, TagParkedHost) || slices.Contains(notes, key)
 	})
@@ -105,13 +118,13 @@ func (t Tags) Mistakes() []string {
 	known := []string{
 		TagManaged, TagRelaunch, TagRefresh, TagDrain, TagUndrain, TagReady, TagDNS, TagPool, TagRelease,
 		TagOperation, TagRetired, TagParked, TagImage, TagMacOS, TagReplaces, TagDrained, TagMaxLifetime, TagAddresses, TagFleet,
-		TagName, TagUnsaved, TagTemplate,
+		TagName, TagUnsaved, TagTemplate, TagCapacity, TagReset, TagResetting,
 	}
-	only := map[string]string{TagManaged: "true", TagRefresh: "auto", TagRelease: ReleaseIdle}
+	only := map[string]string{TagManaged: "true", TagRefresh: "auto", TagRelease: ReleaseIdle, TagReset: ResetNow}
 	var mistakes []string
 	for _, key := range t.Keys() {
 		switch value, fixed := only[key]; {
-		case strings.HasPrefix(key, TagPreference), strings.HasPrefix(key, TagParkedHost), strings.HasPrefix(key, TagOverrides):
+		case strings.HasPrefix(key, TagPreference), strings.HasPrefix(key, TagParkedHost), strings.HasPrefix(key, TagOverrides), key == TagReset && t.AsksForReset():
 		case strings.HasPrefix(strings.ToLower(key), "macwarden:") && !slices.Contains(known, key):
 			mistakes = append(mistakes, fmt.Sprintf("the tag %q is unknown", key))
 		case fixed && t[key] != value && t[key] != "false":

@@ -65,6 +65,8 @@ type Timing struct {
 	Poll         Duration `json:"poll"`
 	BootTimeout  Duration `json:"bootTimeout"`
 	DrainTimeout Duration `json:"drainTimeout"`
+	// WaitForCapacity is how long to go on trying for a host that is needed, while AWS is sold out.
+	WaitForCapacity Duration `json:"waitForCapacity,omitempty"`
 }
 
 // LocalTiming and StackTiming are for an operation that states none. The stack polls less often, since each look is paid for.
@@ -93,6 +95,7 @@ func (t Timing) Validate() error {
 		{advice.Poll, t.Poll, time.Millisecond},
 		{advice.BootTimeout, t.BootTimeout, time.Millisecond},
 		{advice.DrainTimeout, t.DrainTimeout, time.Millisecond},
+		{advice.WaitForCapacity, t.WaitForCapacity, 0},
 	} {
 		if setting.value.D() < setting.least || setting.value.D() > longest {
 			return Invalid(setting.name, "is %s: it must be from %s to 720h.", setting.value.D(), setting.least)
@@ -122,4 +125,11 @@ func Earlier(a, b time.Time) time.Time {
 		return b
 	}
 	return a
+}
+
+// ValidateCapacityWait is for a purchase that has no other timing.
+func ValidateCapacityWait(wait Duration) error {
+	timing := LocalTiming
+	timing.WaitForCapacity = wait
+	return timing.Validate()
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/macwarden/macwarden/internal/cloud/formation"
+	"github.com/macwarden/macwarden/internal/deploy/wiring"
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/advice"
 	"github.com/macwarden/macwarden/internal/store"
@@ -59,7 +61,7 @@ func (i *Installer) Delete(ctx context.Context, confirm func(context.Context, De
 	return d, i.remove(ctx, p.stack.ID)
 }
 
-// unneeded refuses a stack that is running operations, or whose hooks are on a group.
+// unneeded refuses a stack that is running operations, or whose hooks or termination policy a group has.
 func (p present) unneeded(ctx context.Context) error {
 	running, err := p.running(ctx)
 	if err != nil || p.client == nil {
@@ -71,6 +73,10 @@ func (p present) unneeded(ctx context.Context) error {
 	groups, err := p.client.Cloud.Groups(ctx, true)
 	var hooked []string
 	for _, group := range groups {
+		if slices.Contains(group.TerminationPolicies, p.client.Stack.FunctionARN(wiring.TerminationPolicy)) {
+			return fleet.Errorf(fleet.Busy, "The group %q asks the stack which Mac to end, and could no longer scale in.", group.Name).
+				Try("First take follow out of its capacity policy, apply the configuration, and wait a minute.").AndUnchanged()
+		}
 		hooks, readErr := p.client.Cloud.Hooks(ctx, group.Name)
 		if err = errors.Join(err, readErr); hooks[fleet.LaunchHook]+hooks[fleet.TerminateHook] > 0 {
 			hooked = append(hooked, group.Name)

@@ -21,6 +21,7 @@ type changeModel struct {
 	Poll         types.String `tfsdk:"poll"`
 	BootTimeout  types.String `tfsdk:"boot_timeout"`
 	DrainTimeout types.String `tfsdk:"drain_timeout"`
+	CapacityWait types.String `tfsdk:"wait_for_capacity"`
 	UpToDate     types.Bool   `tfsdk:"up_to_date"`
 }
 
@@ -32,12 +33,13 @@ const (
 // withChange adds the shared arguments that mean the same in both.
 func withChange(attributes map[string]schema.Attribute) map[string]schema.Attribute {
 	maps.Copy(attributes, map[string]schema.Attribute{
-		"init_rate":     number("Loads each new root volume at this many MiB/s, from 100 to 300, so that first builds are not slow. AWS bills for that."),
-		"timeout":       text("The longest time for each wait, and not for the whole. The default is `6h`.", isDuration),
-		"settle":        text(aboutSettle, isDuration),
-		"poll":          text(aboutPoll, isDuration),
-		"boot_timeout":  text("The longest time for a Mac to come into service. The default is `40m`.", isDuration),
-		"drain_timeout": text("The longest time for a drain. The default is `4h`.", isDuration),
+		"init_rate":         number("Loads each new root volume at this many MiB/s, from 100 to 300, so that first builds are not slow. AWS bills for that."),
+		"timeout":           text("The longest time for each wait, and not for the whole. The default is `6h`.", isDuration),
+		"settle":            text(aboutSettle, isDuration),
+		"poll":              text(aboutPoll, isDuration),
+		"boot_timeout":      text("The longest time for a Mac to come into service. The default is `40m`.", isDuration),
+		"drain_timeout":     text("The longest time for a drain. The default is `4h`.", isDuration),
+		"wait_for_capacity": text("How long to go on asking for a host that `max_new_hosts` allows, while AWS is sold out. The default is `0s`.", isDuration),
 	})
 	return attributes
 }
@@ -53,6 +55,7 @@ func (m changeModel) change() fleet.Change {
 func (m changeModel) over(t *fleet.Timing) {
 	t.Timeout, t.Settle, t.Poll = durationOr(m.Timeout, t.Timeout), durationOr(m.Settle, t.Settle), durationOr(m.Poll, t.Poll)
 	t.BootTimeout, t.DrainTimeout = durationOr(m.BootTimeout, t.BootTimeout), durationOr(m.DrainTimeout, t.DrainTimeout)
+	t.WaitForCapacity = durationOr(m.CapacityWait, t.WaitForCapacity)
 }
 
 func (m changeModel) timing() fleet.Timing {

@@ -86,7 +86,7 @@ func (t *Test) buyHost(ctx context.Context) error {
 	}
 	return t.create(ctx, hostTag, func() error {
 		// The ledger has the order under the id, so placing it again buys nothing more.
-		bought, err := t.client.Allocator.Fill(ctx, allocator.Request{ID: t.ID, Count: 1, Tags: tags}, t.Sources, t.say)
+		bought, err := t.client.Allocator.Fill(ctx, allocator.Request{ID: t.ID, Count: 1, Tags: tags, WaitForCapacity: t.capacityWait}, t.Sources, t.say)
 		if len(bought) > 0 {
 			t.Host, t.Zone, t.Bought = bought[0].Host, bought[0].Zone, true
 		}

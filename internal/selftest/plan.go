@@ -31,11 +31,13 @@ type Request struct {
 	CleanUp bool
 	// Timeout limits each wait for a scrub.
 	Timeout time.Duration
+	// WaitForCapacity is how long to go on asking for the host.
+	WaitForCapacity fleet.Duration
 }
 
 // Validate checks what can be checked without AWS.
 func (r Request) Validate() error {
-	var problems []error
+	problems := []error{fleet.ValidateCapacityWait(r.WaitForCapacity)}
 	switch {
 	case r.MaxNewHosts < 0 || r.MaxNewHosts > 1:
 		return fleet.Invalid(advice.MaxNewHosts, "is %d: a self-test uses one host, so it must be 0 or 1.", r.MaxNewHosts)

@@ -30,15 +30,15 @@ type Test struct {
 	// givenUp is set if cleaning up is all that was asked for.
 	givenUp bool
 
-	client  *client.Client
-	clock   clock.Clock
-	caller  cloud.Identity
-	timeout time.Duration
-	say     func(string)
-	ec2     *ec2.Client
-	scaling *autoscaling.Client
-	events  *eventbridge.Client
-	queues  *sqs.Client
+	client                *client.Client
+	clock                 clock.Clock
+	caller                cloud.Identity
+	timeout, capacityWait time.Duration
+	say                   func(string)
+	ec2                   *ec2.Client
+	scaling               *autoscaling.Client
+	events                *eventbridge.Client
+	queues                *sqs.Client
 
 	state         store.Local
 	key, revision string
@@ -50,7 +50,7 @@ type Test struct {
 func Open(ctx context.Context, c *client.Client, request Request) (*Test, error) {
 	env, config := c.Environment(), c.Cloud.Config()
 	t := &Test{
-		client: c, clock: c.Clock, timeout: request.Timeout, say: env.Say,
+		client: c, clock: c.Clock, timeout: request.Timeout, capacityWait: request.WaitForCapacity.D(), say: env.Say,
 		ec2: ec2.NewFromConfig(config), scaling: autoscaling.NewFromConfig(config), events: eventbridge.NewFromConfig(config), queues: sqs.NewFromConfig(config),
 	}
 	var err error

@@ -56,6 +56,7 @@ func deploy(w *World) (*deployment, error) {
 	w.Account.OnEvent = func(event account.Event) {
 		d.Emit(stack.Event{Source: event.Source, DetailType: event.DetailType, Resources: event.Resources, Detail: event.Detail})
 	}
+	w.Account.Invoke = d.InvokeAs
 	faults := w.Server.Faults
 	w.Server.Faults = wire.Faults{}
 	err = w.Time.Run(w.Context, d.Start())

@@ -133,6 +133,10 @@ func (r *Result) field(key string) string {
 	switch name {
 	case "minutes":
 		return strconv.FormatFloat(r.Minutes, 'f', -1, 64)
+	case "billedHostHours":
+		return strconv.FormatFloat(r.BilledHostHours, 'f', -1, 64)
+	case "jobs":
+		return strconv.FormatFloat(map[string]float64{"done": float64(r.Jobs.Done), "killed": float64(r.Jobs.Killed), "waitP95": r.Jobs.WaitP95, "waitMax": r.Jobs.WaitMax}[rest], 'f', -1, 64)
 	case "stack":
 		return strconv.FormatFloat(r.Stack.Figure(rest), 'f', -1, 64)
 	case "groups":

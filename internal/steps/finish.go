@@ -42,6 +42,12 @@ func (s relaunchSteps) finish(ctx context.Context, op *relaunch.Operation) (acti
 			return action.Decision{}, err
 		}
 	}
+	if op.Kind == operation.KindReset && j.Member && j.Healthy {
+		// Its group has seen it reboot (G7). A refusal means that it is leaving.
+		if _, err := s.Cloud.Perform(ctx, action.MarkHealthy{Instance: j.Current}); err != nil {
+			return action.Decision{}, err
+		}
+	}
 	resources := slices.Clone(op.Tagged)
 	if successor := string(j.Successor()); successor != "" && !slices.Contains(resources, successor) {
 		resources = append(resources, successor)

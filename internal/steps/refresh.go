@@ -42,13 +42,25 @@ func (s refreshSteps) advance(ctx context.Context, op *asg.Operation) (action.De
 		return decision, err
 	}
 	if op.Phase == operation.PhaseAllocate {
-		return s.decideEach(ctx, op, func() action.Decision { return r.BuyHosts(op, s.Clock.Now()) })
+		return s.buyHosts(ctx, op)
 	}
 	group, err := s.Checks.GroupOf(ctx, op)
 	if err != nil {
 		return action.Decision{}, err
 	}
 	return s.decideEach(ctx, op, func() action.Decision { return r.Prepare(op, group, s.Clock.Now()) })
+}
+
+// buyHosts claims those that it has while it waits for the rest, or they would be released as idle after a day.
+func (s refreshSteps) buyHosts(ctx context.Context, op *asg.Operation) (action.Decision, error) {
+	r := op.Refresh
+	decision, err := s.decideEach(ctx, op, func() action.Decision { return r.BuyHosts(op, s.Clock.Now()) })
+	for _, host := range r.Supply.Bought {
+		if err == nil && decision.Waits() && !r.Supply.Shortage.Since.IsZero() {
+			_, err = s.Watcher.Claim(ctx, op.ID, host)
+		}
+	}
+	return decision, err
 }
 
 // overrideFor borrows the settings of the resource group that a refresh launches through, if that is needed.
@@ -168,6 +180,11 @@ func (s refreshSteps) observeGroup(ctx context.Context, op *asg.Operation) (seen
 			return seen, err
 		}
 		r.Hosts, r.HostsRead = r.Aim().Hosts(seen.Group, append(members, r.Supply.Bought...)), s.Clock.Now()
+	}
+	if seen.Group.Tags.Managed() {
+		if seen.Flagged, err = s.Cloud.MembersWithAnyOf(ctx, op.Target, fleet.TagReset, fleet.TagOperation); err != nil {
+			return seen, err
+		}
 	}
 	seen.Instances, err = s.Cloud.Instances(ctx, r.InstancesToRead(seen)...)
 	return seen, err

@@ -24,6 +24,9 @@ func (s relaunchSteps) advance(ctx context.Context, op *relaunch.Operation) (act
 		return s.saveSpec(ctx, op)
 	}
 	j := op.Job()
+	if op.Kind == operation.KindRetire && op.Phase == operation.PhaseTerminate {
+		return s.retire(ctx, op)
+	}
 	if group := j.Old.Placement.ResourceGroup; group != "" && j.MovesHosts() && (op.WindDown == nil || j.Changed) {
 		if decision, err := s.overrideResourceGroup(ctx, op, group, fleet.HostManagement{}); err != nil || decision.Waits() {
 			return decision, err
@@ -100,6 +103,11 @@ func (s relaunchSteps) saveSpec(ctx context.Context, op *relaunch.Operation) (ac
 		}
 		if holder := instance.Tags.Operation(); holder != "" && holder != op.ID {
 			return action.Decision{}, relaunch.CheckTarget(op, instance, s.Allow.ManagedOnly())
+		}
+		if op.Kind == operation.KindReset && job.Member {
+			if err := s.prepareGroupForReset(ctx, instance); err != nil {
+				return action.Decision{}, err
+			}
 		}
 	}
 	job.RestartWaits(s.Clock.Now())

@@ -6,11 +6,13 @@ import (
 	"github.com/macwarden/macwarden/internal/config"
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/capacity"
+	"github.com/macwarden/macwarden/internal/fleet/capacity/sizing"
 	"github.com/macwarden/macwarden/internal/fleet/operation"
 	"github.com/macwarden/macwarden/internal/fleet/override"
 	"github.com/macwarden/macwarden/internal/fleet/relaunch"
 	"github.com/macwarden/macwarden/internal/fleet/rollout"
 	"github.com/macwarden/macwarden/internal/fleet/rollout/asg"
+	"github.com/macwarden/macwarden/internal/fleet/usage"
 )
 
 // A Store is a Backend with a typed table for each kind of item.
@@ -40,6 +42,10 @@ type Store struct {
 	Measurements Table[fleet.Measurements]
 	// Ledger has an entry for every host that was bought or released.
 	Ledger Table[capacity.Entry]
+	// Capacities are by group.
+	Capacities Table[sizing.State]
+	// Usage holds what each host was doing, by day.
+	Usage Table[usage.Day]
 	// Switches hold since when each has been on.
 	Switches Table[time.Time]
 	// Notices hold when each was given, so that people are told a thing once.
@@ -90,6 +96,8 @@ func New(backend Backend) *Store {
 		DNSRecords:     Table[fleet.DNSRecord]{backend: backend, kind: "record"},
 		Measurements:   Table[fleet.Measurements]{backend: backend, kind: "observed", tolerance: disposable},
 		Ledger:         Table[capacity.Entry]{backend: backend, kind: "ledger", tolerance: skipInLists},
+		Capacities:     Table[sizing.State]{backend: backend, kind: "capacity"},
+		Usage:          Table[usage.Day]{backend: backend, kind: "usage", tolerance: disposable},
 		Switches:       Table[time.Time]{backend: backend, kind: "switch"},
 		Notices:        Table[time.Time]{backend: backend, kind: "notice", tolerance: disposable},
 		Settings:       Table[config.Applied]{backend: backend, kind: "settings", tolerance: disposable},

@@ -16,7 +16,7 @@ var (
 	flags    = map[advice.Setting]string{advice.Image: "image", advice.Type: "type", advice.Host: "host"}
 	commands = map[advice.Step]string{
 		advice.Approve: "ops approve", advice.ListRoots: "roots list", advice.Resume: "ops resume", advice.Cancel: "ops cancel", advice.Follow: "ops show", advice.List: "ops list",
-		advice.AllocateHosts: "hosts allocate", advice.ReleaseHosts: "hosts release",
+		advice.PlanCapacity: "plan capacity", advice.AllocateHosts: "hosts allocate", advice.ReleaseHosts: "hosts release",
 		advice.Deploy: "stack deploy", advice.DeleteStack: "stack delete", advice.ApplyConfig: "config apply", advice.RemoveHooks: "hooks remove",
 	}
 	capital = regexp.MustCompile(`[A-Z]`)

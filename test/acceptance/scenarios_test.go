@@ -78,7 +78,7 @@ func told(result *sim.Result) string {
 // pin down one behaviour, under facts and cases, need fewer.
 func TestScenarios(t *testing.T) {
 	t.Parallel()
-	for _, area := range []string{"relaunch", "events", "hosts", "refresh", "lifecycle", "truth", "rollout"} {
+	for _, area := range []string{"relaunch", "events", "hosts", "refresh", "lifecycle", "truth", "rollout", "capacity"} {
 		eachScenario(t, area+"/*", seeds(t), checkScenario)
 	}
 	few := (seeds(t) + 6) / 7

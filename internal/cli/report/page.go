@@ -15,13 +15,14 @@ import (
 //go:embed page.css
 var pageStyle string
 
-// A Page is a timeline, with what is to be said around it.
+// A Page is some charts, with what is to be said around them.
 type Page struct {
 	Title, Subtitle string
 	// Verdict stands out above all else.
 	Verdict Cell
 	Chart   timeline.Chart
-	// Sections follow the chart.
+	Bars    []Bars
+	// Sections follow the charts.
 	Sections []Section
 }
 
@@ -64,6 +65,9 @@ func (p Page) HTML() []byte {
 		m.capacity(p.Chart)
 		m.lanes(p.Chart)
 	}
+	for _, bars := range p.Bars {
+		m.bars(bars)
+	}
 	for _, section := range p.Sections {
 		m.section(section)
 	}
@@ -71,7 +75,7 @@ func (p Page) HTML() []byte {
 	return []byte(m.String())
 }
 
-func percent[Number int | time.Duration](part, whole Number) string {
+func percent[Number int | float64 | time.Duration](part, whole Number) string {
 	return fmt.Sprintf("%.3f", 100*float64(part)/float64(whole))
 }
 

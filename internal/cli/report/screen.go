@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"io"
 	"strings"
-
 	"unicode"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
 )
 
 // A Screen is an output stream, and what it can show.
@@ -79,6 +77,17 @@ func shorten(text string, columns int) string {
 func (s Screen) Say(tone Tone, format string, args ...any) {
 	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
 		fmt.Fprintln(s.Out, s.paint(tone, line))
+	}
+}
+
+// Paragraph writes an empty line, and then some sentences in lines that fit. It writes nothing if there are none.
+func (s Screen) Paragraph(tone Tone, text string) {
+	columns := 100
+	if s.Width != nil {
+		columns = min(columns, s.Width())
+	}
+	if text != "" {
+		s.Say(tone, "\n%s", ansi.Wordwrap(Clean(text), columns, ""))
 	}
 }
 

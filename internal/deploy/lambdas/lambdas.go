@@ -58,6 +58,12 @@ func Main() {
 // New returns the handler of the function of that name in wiring.
 func New(name string, env Environment) (Handler, error) {
 	account := cloud.New(env.AWS, env.Clock)
+	if name == wiring.TerminationPolicy {
+		// It has two seconds, its cold start included, and so reads nothing of the stack.
+		return func(ctx context.Context, event []byte) ([]byte, error) {
+			return events.ChooseTerminations(ctx, account, event)
+		}, nil
+	}
 	description, err := deployed.Read(context.Background(), account, env.Getenv(wiring.StackVariable))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", wiring.StackVariable, err)

@@ -69,6 +69,10 @@ var Alarms = []Alarm{
 		Advice: "An Auto Scaling group has had fewer instances than desired for 6 hours, which is longer than the longest scrub and a boot. Run macwarden status, and read the group's activity history.",
 	},
 	{
+		Name: "capacity-short", Metric: ours(MetricGroupsShortOfCapacity, "Minimum"),
+		Advice: "A group's schedule is about to need more Macs than it has hosts for, or its capacity policy cannot be carried out. The topic has a message that names the group and the cause.",
+	},
+	{
 		Name: "termination-held", Metric: ours(MetricTerminationsHeld, "Maximum"),
 		Advice: "A Mac is leaving its group, and the stack may not run its drain document. Its termination is held for up to 48 hours. Run macwarden doctor to see what to allow.",
 	},

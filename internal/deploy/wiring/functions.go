@@ -8,12 +8,13 @@ import (
 
 // The functions' names.
 const (
-	Watcher        = "watcher"
-	Dispatcher     = "dispatcher"
-	WaitSteps      = "wait-steps"
-	RelaunchSteps  = "relaunch-steps"
-	RefreshSteps   = "refresh-steps"
-	LifecycleSteps = "lifecycle-steps"
+	Watcher           = "watcher"
+	Dispatcher        = "dispatcher"
+	WaitSteps         = "wait-steps"
+	RelaunchSteps     = "relaunch-steps"
+	RefreshSteps      = "refresh-steps"
+	LifecycleSteps    = "lifecycle-steps"
+	TerminationPolicy = "termination-policy"
 )
 
 // Functions lists every Lambda.
@@ -24,7 +25,10 @@ var Functions = []Function{
 		// Below a minute, so that a run is over before the next one is due.
 		Timeout:   55 * time.Second,
 		MemoryMiB: 512,
-		Grants:    []Grant{findStack, keepRecords, announce, readFleet, startExecutions, wakeExecutions, releaseHosts, allocateHosts, tagNewHosts, replaceInResourceGroups, attendGroups, resizeGroups, expireRoots},
+		Grants: []Grant{
+			findStack, keepRecords, announce, readFleet, startExecutions, wakeExecutions, releaseHosts, allocateHosts, tagNewHosts, replaceInResourceGroups, attendGroups, resizeGroups, expireRoots,
+			readMetrics, suspendForResets, resumeAfterResets, offerTerminationPolicy,
+		},
 	},
 	{
 		Name:        Dispatcher,
@@ -48,6 +52,7 @@ var Functions = []Function{
 		Grants: []Grant{
 			keepRecords, announce, readFleet, startExecutions,
 			changeInstances, useImages, launchInstances, changeAttachments, allocateHosts, changeResourceGroups, replaceInResourceGroups, tagResources, runDocuments,
+			suspendForResets, retireMembers, changeTargets,
 		},
 	},
 	{
@@ -56,7 +61,7 @@ var Functions = []Function{
 		Timeout:     5 * time.Minute,
 		MemoryMiB:   512,
 		Grants: []Grant{
-			keepRecords, announce, readFleet, startExecutions, resizeGroups, changeGroups, completeHooks, changeTemplates,
+			keepRecords, announce, readFleet, startExecutions, resizeGroups, changeGroups, changeTargets, completeHooks, changeTemplates,
 			swapMembers, useImages, launchFromTemplates, allocateHosts, changeResourceGroups, tagResources, runDocuments,
 		},
 	},
@@ -66,6 +71,14 @@ var Functions = []Function{
 		Timeout:     5 * time.Minute,
 		MemoryMiB:   256,
 		Grants:      []Grant{keepRecords, announce, readFleet, startExecutions, completeHooks, runDocuments, nameMembers, addressMembers},
+	},
+	{
+		Name:        TerminationPolicy,
+		Description: "Picks the members on the oldest hosts when Auto Scaling scales a group in",
+		Timeout:     3 * time.Second,
+		// Memory buys CPU, which a cold start within Auto Scaling's two seconds needs.
+		MemoryMiB: 1024,
+		Grants:    []Grant{readHosts},
 	},
 }
 
@@ -80,5 +93,5 @@ var Machines = []Machine{
 // CommandPolicy is what a person needs for macwarden --engine aws. It changes
 // nothing in EC2 by itself.
 func CommandPolicy(s Stack) Policy {
-	return policyOf(s, []Grant{findStack, readPrices, keepRecords, readFleet, startExecutions, wakeExecutions, stopExecutions})
+	return policyOf(s, []Grant{findStack, readPrices, readMetrics, keepRecords, readFleet, startExecutions, wakeExecutions, stopExecutions})
 }

@@ -84,6 +84,14 @@ func readFleet(s Stack) []Statement {
 	}
 }
 
+func readHosts(Stack) []Statement {
+	return []Statement{allow("ReadHosts", "ec2:DescribeHosts").on("*")}
+}
+
+func readMetrics(Stack) []Statement {
+	return []Statement{allow("ReadMetrics", "cloudwatch:GetMetricData").on("*")}
+}
+
 func changeInstances(s Stack) []Statement {
 	return []Statement{
 		allow("ChangeManagedInstances",

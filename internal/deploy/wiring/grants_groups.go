@@ -1,6 +1,10 @@
 package wiring
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+)
 
 // The grants on the user's groups, and on what surrounds their members.
 
@@ -28,10 +32,38 @@ func changeGroups(s Stack) []Statement {
 		s.onManagedGroups("ChangeManagedGroups",
 			"autoscaling:CancelInstanceRefresh", "autoscaling:CreateOrUpdateTags", "autoscaling:DeleteTags", "autoscaling:ResumeProcesses", "autoscaling:SetInstanceHealth",
 			"autoscaling:SetInstanceProtection", "autoscaling:SuspendProcesses", "autoscaling:TerminateInstanceInAutoScalingGroup"),
+	}
+}
+
+func changeTargets(s Stack) []Statement {
+	return []Statement{
 		allow("ReadTargets", "elasticloadbalancing:DescribeTargetHealth").on("*"),
 		allow("ChangeTargets", "elasticloadbalancing:DeregisterTargets", "elasticloadbalancing:RegisterTargets").
 			on(s.ARN("elasticloadbalancing", "targetgroup/*")),
 	}
+}
+
+// suspendForResets keeps a group from replacing a member that reboots, and notes that in one tag.
+func suspendForResets(s Stack) []Statement {
+	return []Statement{
+		s.onManagedGroups("SuspendForResets", "autoscaling:SetInstanceHealth", "autoscaling:SuspendProcesses"),
+		s.onManagedGroups("NoteResets", "autoscaling:CreateOrUpdateTags", "autoscaling:DeleteTags").when(AllLike, "aws:TagKeys", fleet.TagResetting),
+	}
+}
+
+func resumeAfterResets(s Stack) []Statement {
+	return []Statement{s.onManagedGroups("ResumeAfterResets", "autoscaling:ResumeProcesses")}
+}
+
+func retireMembers(s Stack) []Statement {
+	return []Statement{s.onManagedGroups("RetireMembers", "autoscaling:TerminateInstanceInAutoScalingGroup")}
+}
+
+// offerTerminationPolicy is granted to the watcher because Lambda refuses a role that does not
+// exist, and Auto Scaling's may not when the stack is deployed.
+func offerTerminationPolicy(s Stack) []Statement {
+	return []Statement{allow("LetAutoScalingAskThePolicy", "lambda:AddPermission").on(s.FunctionARN(TerminationPolicy)).
+		when(StringLike, "lambda:Principal", "arn:"+s.Partition+":iam::"+s.Account+":role/aws-service-role/autoscaling.amazonaws.com/*")}
 }
 
 func changeTemplates(s Stack) []Statement {

@@ -12,19 +12,20 @@ const DimensionReadiness = "Readiness"
 
 // The metrics' names.
 const (
-	MetricOperationsFailed     = "OperationsFailed"
-	MetricOperationsSucceeded  = "OperationsSucceeded"
-	MetricOperationsRunning    = "OperationsRunning"
-	MetricHosts                = "Hosts"
-	MetricLongestScrubMinutes  = "LongestScrubMinutes"
-	MetricScrubMinutes         = "ScrubMinutes"
-	MetricWatcherRuns          = "WatcherRuns"
-	MetricEventsIgnored        = "EventsIgnored"
-	MetricRelaunchLimitReached = "RelaunchLimitReached"
-	MetricPoolsInOutage        = "PoolsInOutage"
-	MetricGroupsBelowDesired   = "GroupsBelowDesired"
-	MetricTerminationsHeld     = "TerminationsHeld"
-	MetricGroupsLeftSuspended  = "GroupsLeftSuspended"
+	MetricOperationsFailed      = "OperationsFailed"
+	MetricOperationsSucceeded   = "OperationsSucceeded"
+	MetricOperationsRunning     = "OperationsRunning"
+	MetricHosts                 = "Hosts"
+	MetricLongestScrubMinutes   = "LongestScrubMinutes"
+	MetricScrubMinutes          = "ScrubMinutes"
+	MetricWatcherRuns           = "WatcherRuns"
+	MetricEventsIgnored         = "EventsIgnored"
+	MetricRelaunchLimitReached  = "RelaunchLimitReached"
+	MetricPoolsInOutage         = "PoolsInOutage"
+	MetricGroupsBelowDesired    = "GroupsBelowDesired"
+	MetricTerminationsHeld      = "TerminationsHeld"
+	MetricGroupsLeftSuspended   = "GroupsLeftSuspended"
+	MetricGroupsShortOfCapacity = "GroupsShortOfCapacity"
 )
 
 // MetricPeriod is that of every alarm and graph.

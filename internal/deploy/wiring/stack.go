@@ -58,10 +58,12 @@ const (
 	TableSettings Feature = "table-settings"
 	// SharedRecords are operations in the table that the embedded engine runs.
 	SharedRecords Feature = "shared-records"
+	// CapacityPolicies are those under the key capacity, which an earlier stack would ignore.
+	CapacityPolicies Feature = "capacity-policies"
 )
 
 // Features are those of this version's functions.
-var Features = []Feature{TableSettings, SharedRecords}
+var Features = []Feature{TableSettings, SharedRecords, CapacityPolicies}
 
 // A Stack says where one deployment's parts are, and how it was configured.
 type Stack struct {

@@ -44,6 +44,7 @@ const (
 	Poll            Setting = "poll"
 	BootTimeout     Setting = "bootTimeout"
 	DrainTimeout    Setting = "drainTimeout"
+	WaitForCapacity Setting = "waitForCapacity"
 	// The rest are a front end's own.
 	Engine      Setting = "engine"
 	Table       Setting = "table"
@@ -73,6 +74,7 @@ const (
 	Approve       Step = "approve"
 	Adopt         Step = "adopt"
 	ListRoots     Step = "listRoots"
+	PlanCapacity  Step = "planCapacity"
 	Resume        Step = "resume"
 	Cancel        Step = "cancel"
 	Follow        Step = "follow"

@@ -21,11 +21,13 @@ func Sources(instanceType string, zones []string) (sources []Source) {
 	return sources
 }
 
-// A Consent says who allowed a host to be bought or released. With neither an
-// operation nor a pool, it is a person who asked for just that.
+// A Consent says who allowed a host to be bought or released. With no
+// operation, pool or group, it is a person who asked for just that.
 type Consent struct {
 	Operation fleet.OperationID `json:"operationId,omitempty"`
 	Pool      string            `json:"pool,omitempty"`
+	// Group is one with a capacity policy. Its Limit is on the hosts that it holds.
+	Group string `json:"group,omitempty"`
 	// Limit is how many hosts may be bought on it, and Used how many were before this one.
 	Limit int `json:"limit,omitempty"`
 	Used  int `json:"used,omitempty"`

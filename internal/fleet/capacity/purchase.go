@@ -33,7 +33,8 @@ type Purchase struct {
 	// Optional is set when the job can do without the host, only more slowly.
 	Optional bool `json:"optional,omitempty"`
 	// Refused is set once every zone has said no.
-	Refused bool `json:"refused,omitempty"`
+	Refused  bool     `json:"refused,omitempty"`
+	Shortage Shortage `json:"shortage,omitzero"`
 }
 
 // Allowed reports whether another host may be bought.

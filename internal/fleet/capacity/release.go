@@ -63,6 +63,11 @@ func ReleaseHold(host fleet.HostView, all fleet.Hosts, demand Demand, now time.T
 	return nil
 }
 
+// Keeps reports whether a host would be held even if it were empty and old enough.
+func (d Demand) Keeps(host fleet.HostView, all fleet.Hosts) bool {
+	return countedOn(host, all, d) != nil
+}
+
 func countedOn(host fleet.HostView, all fleet.Hosts, demand Demand) *Hold {
 	if operation := host.Operation(); operation != "" {
 		return &Hold{Code: fleet.Busy, Reason: fmt.Sprintf("operation %s is counting on it", fleet.ShellWord(string(operation)))}

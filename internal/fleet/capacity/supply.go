@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/macwarden/macwarden/internal/fleet"
 )
@@ -23,6 +24,9 @@ type Supply struct {
 	Spare int `json:"spare,omitempty"`
 	// Zones holds how many hosts the group has in each zone that may still have some to sell.
 	Zones map[string]int `json:"zones,omitempty"`
+	// SoldOut are the zones that have been taken out of Zones.
+	SoldOut  map[string]int `json:"soldOut,omitempty"`
+	Shortage Shortage       `json:"shortage,omitzero"`
 	fleet.HostModel
 	// Attempts counts orders, and Zone is the first choice of one that may have been placed.
 	Attempts int            `json:"attempts,omitempty"`
@@ -63,19 +67,23 @@ func (s *Supply) Next(instanceType string, consent Consent, mayBegin bool) (orde
 
 // Record takes in what came of an order: the refusals that it met, and the host if it got one.
 // It tells say of each, and returns the reason if the rollout cannot have the hosts that it needs.
-func (s *Supply) Record(order Order, refusals []fleet.Refusal, host fleet.HostID, say func(string)) (failure *fleet.Error) {
+func (s *Supply) Record(order Order, refusals []fleet.Refusal, host fleet.HostID, patience time.Duration, now time.Time, say func(string)) (failure *fleet.Error) {
 	s.Zone = ""
 	for i, refusal := range refusals {
 		source := order.Sources[i]
 		reason := AllocationFailure(&refusal, source.Type, []string{source.Zone})
-		if delete(s.Zones, source.Zone); refusal.Kind != fleet.SoldOut {
-			s.Zones = nil
-		}
-		if len(s.Zones) == 0 && len(s.Bought) < s.Needed {
+		s.giveUpOn(source.Zone, refusal)
+		switch {
+		case len(s.Zones) > 0 || len(s.Bought) >= s.Needed:
+			if s.Shortage.Since.IsZero() {
+				say(reason.Message)
+			}
+		case s.Shortage.Outwait(refusal, patience, now, say):
+			s.Zones, s.SoldOut = s.SoldOut, nil
+		default:
 			s.Idle = s.Bought
-			return reason
+			return AdviseWaiting(reason, refusal, patience)
 		}
-		say(reason.Message)
 	}
 	if host != "" {
 		zone := order.Sources[len(refusals)].Zone
@@ -84,4 +92,14 @@ func (s *Supply) Record(order Order, refusals []fleet.Refusal, host fleet.HostID
 		say(fmt.Sprintf("Allocated %s in %s; it is billed for at least 24 hours.", host, zone))
 	}
 	return nil
+}
+
+func (s *Supply) giveUpOn(zone string, refusal fleet.Refusal) {
+	if s.SoldOut == nil {
+		s.SoldOut = map[string]int{}
+	}
+	s.SoldOut[zone] = s.Zones[zone]
+	if delete(s.Zones, zone); refusal.Kind != fleet.SoldOut {
+		s.Zones = nil
+	}
 }

@@ -21,6 +21,9 @@ func (r *reconciler) allocate() action.Decision {
 		if !purchase.Allowed() {
 			return r.next()
 		}
+		if next := purchase.Shortage.NextTry; r.now.Before(next) {
+			return action.Decision{Wake: fleet.Earlier(next, r.poll().Wake)}
+		}
 		purchase.Token = r.token("host")
 	}
 	order := capacity.Order{
@@ -34,14 +37,16 @@ func (r *reconciler) allocate() action.Decision {
 			purchase.Bought, purchase.Granted, purchase.At = append(purchase.Bought, host), "", r.now
 			r.Want.Hosts.Listed = append(r.Want.Hosts.Listed, host)
 			r.say("Allocated %s in %s; it is billed for at least 24 hours.", host, purchase.Zones[purchase.Tried])
-			r.Search.SpareReady = true
+			r.Search.SpareReady, purchase.Shortage = true, capacity.Shortage{}
 			r.mark("bought")
 			return
 		}
 		reason := capacity.AllocationFailure(outcome.Refusal, r.Want.Type, purchase.Zones[:purchase.Tried])
 		purchase.Tried = 0
-		if !purchase.Optional {
-			r.suspend(reason)
+		if patience := r.timing.WaitForCapacity.D(); !purchase.Optional {
+			if !purchase.Shortage.Outwait(*outcome.Refusal, patience, r.now, func(text string) { r.say("%s", text) }) {
+				r.suspend(capacity.AdviseWaiting(reason, *outcome.Refusal, patience))
+			}
 			return
 		}
 		purchase.Refused = true

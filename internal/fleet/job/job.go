@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/fleet/capacity"
 	"github.com/macwarden/macwarden/internal/fleet/operation"
 )
 
@@ -81,6 +82,8 @@ type Job struct {
 type Options struct {
 	Documents  fleet.Documents `json:"documents,omitzero"`
 	DeleteRoot bool            `json:"deleteRoot,omitempty"`
+	// Resets is set if the new root is only for the next build, so that the next reset may delete it.
+	Resets bool `json:"resets,omitempty"`
 	// MayReplace lets a refused swap (S6) or change of type (I7) become a replace.
 	MayReplace bool `json:"mayReplace,omitempty"`
 	// Unasked jobs stand down when someone else takes the matter in hand.
@@ -208,7 +211,7 @@ func (j *Job) MayBuyHost() bool { return j.Search.Purchase.Allowed() && j.MovesH
 // Reopen takes up a job that stopped short.
 func (j *Job) Reopen() {
 	j.Route, j.Unfinished, j.Failure, j.Marks, j.Said, j.Command = j.Unfinished, nil, nil, nil, nil, nil
-	j.Search.Purchase.Refused, j.LastState = false, ""
+	j.Search.Purchase.Refused, j.Search.Purchase.Shortage, j.LastState = false, capacity.Shortage{}, ""
 }
 
 // Abort stops a job that cannot be advanced, keeping its place for a resume.

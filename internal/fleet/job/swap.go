@@ -13,6 +13,8 @@ import (
 // swapPatience is how long a swap waits for a state that lets it begin.
 const swapPatience = 5 * time.Minute
 
+const markResetAnswered = "reset answered"
+
 // A RootSwap is a root volume replacement: from Image, from Volume, or with
 // neither from the instance's launch state.
 type RootSwap struct {
@@ -57,6 +59,11 @@ func (r *reconciler) swap() action.Decision {
 	instance, _ := r.current()
 	state, late := r.seen.Swaps[r.Swap.Task], r.elapsed() > r.timing.Timeout.D()
 	failed := state == fleet.SwapFailed || state == fleet.SwapFailedDetached
+	// Any new root answers the request. Once the Mac is up again, the tag may be a new request.
+	if state != fleet.SwapSucceeded && !failed && instance.Tags.AsksForReset() && !r.Marks.Has(markResetAnswered) {
+		answered := action.RemoveTags{Resource: string(r.Current), Tags: fleet.Tags{fleet.TagReset: instance.Tags[fleet.TagReset]}}
+		return r.call(markResetAnswered, answered, func(*fleet.Refusal) { r.mark(markResetAnswered) })
+	}
 	if state != fleet.SwapSucceeded && (failed || late || r.seen.Health[r.Current] == fleet.Impaired) {
 		if decision, handled := r.checkHost(late); handled {
 			return decision

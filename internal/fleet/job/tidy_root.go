@@ -32,7 +32,11 @@ func (r *reconciler) rootCleanups(current fleet.Instance) []cleanup {
 	}
 	// A swap gives the new root neither the old one's tags nor, reportedly, its performance (S9).
 	old := r.Old.RootVolume
-	if tags := old.Tags.Users(); len(tags) > 0 {
+	tags := old.Tags.Users()
+	if r.Resets {
+		tags = tags.With(fleet.TagResetRoot, "true")
+	}
+	if len(tags) > 0 {
 		cleanups = append(cleanups, cleanup{"tag new root", "tag the new root " + string(fresh.ID), action.SetTags{Resource: string(fresh.ID), Tags: tags}})
 	}
 	if iops, throughput := old.Provisioned(); fresh.Type == old.Type && (fresh.IOPS < iops || fresh.Throughput < throughput) {

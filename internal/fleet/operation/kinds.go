@@ -16,6 +16,9 @@ const (
 	// KindLaunch and KindTerminate begin and end a declared Mac.
 	KindLaunch    Kind = "launch"
 	KindTerminate Kind = "terminate"
+	// KindReset gives a Mac that asks for it a clean root, and KindRetire ends a member that its group's capacity policy can spare.
+	KindReset  Kind = "reset"
+	KindRetire Kind = "retire"
 )
 
 // The state machines' names.
@@ -33,6 +36,8 @@ var machines = map[Kind]string{
 	KindPark:      MachineRelaunch,
 	KindLaunch:    MachineRelaunch,
 	KindTerminate: MachineRelaunch,
+	KindReset:     MachineRelaunch,
+	KindRetire:    MachineRelaunch,
 	KindRefresh:   MachineRefresh,
 	KindRollout:   MachineRefresh,
 	KindLifecycle: MachineLifecycle,

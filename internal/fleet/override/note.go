@@ -98,3 +98,9 @@ func (b Group) Sizes(op fleet.OperationID, recent []fleet.Size) Note {
 
 // Short reports whether the group has fewer instances than its owner wants.
 func Short(g fleet.Group) bool { return g.Capacity() < max(g.Desired, OwnersSize(g).Desired) }
+
+// Rolling reports whether a refresh, on either engine, is changing the group's members. One that waits for approval is not.
+func Rolling(g fleet.Group) bool {
+	note, _ := ReadNote(g)
+	return g.Tags.Operation() != "" && note != nil && slices.Contains(note.Suspended, fleet.ReplaceUnhealthy)
+}

@@ -40,6 +40,10 @@ func Plan(op *Operation, survey Survey, now time.Time) (*job.Job, *fleet.Error) 
 		problem = p.launch()
 	case op.Kind == operation.KindTerminate:
 		problem = p.terminate()
+	case op.Kind == operation.KindReset:
+		problem = p.reset()
+	case op.Kind == operation.KindRetire:
+		p.retire()
 	case survey.Earlier != nil:
 		problem = p.rollBack(*survey.Earlier)
 	default:

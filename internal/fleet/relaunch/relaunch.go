@@ -118,10 +118,17 @@ func (o *Operation) Abort(tidy bool, now time.Time) {
 
 // Result implements operation.Operation.
 func (o *Operation) Result() *fleet.Error {
-	if o.Job() == nil {
-		return o.Header.Result()
+	result := o.Header.Result()
+	if o.Job() != nil {
+		result = o.Job().Result(&o.Header)
 	}
-	return o.Job().Result(&o.Header)
+	if result != nil && o.Routine() && (result.Code == fleet.NotFound || result.Code == fleet.Busy) {
+		// Someone else has ended the Mac, or is changing it, which is no failure.
+		overtaken := *result
+		overtaken.Code = fleet.Cancelled
+		return &overtaken
+	}
+	return result
 }
 
 // Summary implements operation.Operation.
@@ -190,6 +197,11 @@ func (o *Operation) Reverse(reason *fleet.Error, now time.Time) {
 // AwaitsHost reports whether the operation is a recovery that ended for want of a host.
 func (o *Operation) AwaitsHost() bool {
 	return o.Recovers() && !o.Running() && wantsHost(o.Error)
+}
+
+// Routine reports whether the operation is one that the stack runs many times a day, on members of groups too.
+func (o *Operation) Routine() bool {
+	return o.Kind == operation.KindReset || o.Kind == operation.KindRetire
 }
 
 // Recovers reports whether the operation brings a Mac back unasked.

@@ -29,6 +29,8 @@ type Survey struct {
 	InstanceStore bool
 	// Template is read for the launch or relaunch of a declared Mac.
 	Template fleet.TemplateLaunch
+	// Group is read for the reset or retirement of a member.
+	Group *fleet.Group
 	// Earlier is set for a rollback.
 	Earlier *Earlier
 }

@@ -29,6 +29,8 @@ type Account struct {
 	// OnEvent, if set, gets each event at the moment that AWS would send it.
 	// Delaying, doubling and dropping it is up to whatever delivers it.
 	OnEvent func(Event)
+	// Invoke, if set, reaches the Lambda functions.
+	Invoke Invoker
 
 	scenario *scenario.Scenario
 	assume   scenario.Assumptions
@@ -93,6 +95,7 @@ func New(s *scenario.Scenario, from *Copy, scheduler *vtime.Scheduler, random *r
 	if err := a.build(from); err != nil {
 		return nil, fmt.Errorf("setting up scenario %s: %w", s.Name, err)
 	}
+	a.scheduleJobs()
 	a.register(server)
 	a.registerCreation(server)
 	return a, nil

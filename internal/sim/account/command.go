@@ -80,6 +80,9 @@ func (a *Account) invoke(v *invocation, parameters map[string][]string, by actor
 	i.invocations, a.invocations = append(i.invocations, v), append(a.invocations, v)
 	a.commands[v.commandID] = append(a.commands[v.commandID], v)
 	takes, outcome := time.Duration(document.Takes), ssmtypes.CommandInvocationStatusSuccess
+	if left := a.jobLeft(i); v.document == i.document(drainTag) && left > 0 && !document.Fails {
+		takes = max(takes, left+time.Second)
+	}
 	if document.Fails || v.document == i.document(readyTag) && i.root().image.given.SetupFails {
 		outcome = ssmtypes.CommandInvocationStatusFailed
 	}

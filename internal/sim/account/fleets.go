@@ -26,6 +26,7 @@ type fleets struct {
 	invocations  []*invocation
 	commands     map[string][]*invocation
 	dnsZones     map[string]*dnsZone
+	jobs         []*Job
 	// hasLicenseRole is set if License Manager has its service-linked role (P5).
 	hasLicenseRole bool
 	// initializations may still be under way (I10).
@@ -167,7 +168,7 @@ func (a *Account) addGroup(given scenario.Group, t *template) *group {
 	g := &group{
 		resource: &resource{id: given.Name, arn: arn, tags: tags{}, created: t.created}, unpropagated: map[string]bool{},
 		size: GroupSize{*given.Min, given.Size, *given.Max}, source: sourceFor(given, t), suspended: map[string]string{},
-		gracePeriod: usualGracePeriod, terminationPolicy: given.TerminationPolicy,
+		gracePeriod: usualGracePeriod, terminationPolicy: given.TerminationPolicy, queue: jobQueue{afterJob: given.AfterJob, protectsBuilds: given.ProtectsBuilds},
 	}
 	g.owner = ownership{size: g.size, otherDesired: given.Size, minHealthy: usualMinHealthy}
 	maps.Copy(g.tags, given.Tags)

@@ -34,8 +34,12 @@ type group struct {
 	protectsNew  bool
 	// terminationPolicy is whom its Lambda offers, if it has one (G17).
 	terminationPolicy string
-	activities        []*astypes.Activity
-	refreshes         []*refresh
+	// terminationPolicies were set by a call, and asking is true until their function may be asked again.
+	terminationPolicies []string
+	asking              bool
+	queue               jobQueue
+	activities          []*astypes.Activity
+	refreshes           []*refresh
 	// subnets are set for a group that was made by a call. Others use each zone's own.
 	subnets  map[*zone]*subnet
 	deleting bool
@@ -142,6 +146,7 @@ func (a *Account) putInService(m *member) {
 	}
 	if !a.building {
 		a.time.After(g.gracePeriod, func() { a.wake(g) })
+		a.dispatch(g)
 		a.wake(g)
 	}
 }

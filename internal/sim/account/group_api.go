@@ -53,7 +53,7 @@ func (a *Account) updateAutoScalingGroup(call *wire.Call, in *autoscaling.Update
 		return nil, err
 	}
 	next, err := a.permittedSource(call, g, astypes.DesiredConfiguration{LaunchTemplate: in.LaunchTemplate, MixedInstancesPolicy: in.MixedInstancesPolicy})
-	if err != nil {
+	if err = cmp.Or(err, checkTerminationPolicies(in.TerminationPolicies)); err != nil {
 		return nil, err
 	}
 	if r := g.activeRefresh(); r != nil && r.desired != nil && (in.LaunchTemplate != nil || in.MixedInstancesPolicy != nil) {
@@ -70,6 +70,9 @@ func (a *Account) updateAutoScalingGroup(call *wire.Call, in *autoscaling.Update
 	g.source, g.protectsNew = next, valueOr(in.NewInstancesProtectedFromScaleIn, g.protectsNew)
 	if in.NewInstancesProtectedFromScaleIn != nil && actorOf(call) == outsider {
 		g.owner.protectsNew = g.protectsNew
+	}
+	if len(in.TerminationPolicies) > 0 {
+		g.terminationPolicies, g.terminationPolicy = in.TerminationPolicies, ""
 	}
 	if in.HealthCheckGracePeriod != nil {
 		g.gracePeriod = seconds(*in.HealthCheckGracePeriod)

@@ -37,6 +37,9 @@ func (g *group) view() astypes.AutoScalingGroup {
 		TerminationPolicies: []string{"Default"}, NewInstancesProtectedFromScaleIn: new(g.protectsNew),
 		Instances: make([]astypes.Instance, 0, len(g.members)),
 	}
+	if view.ServiceLinkedRoleARN = new(scalingRoleARN); len(g.terminationPolicies) > 0 {
+		view.TerminationPolicies = g.terminationPolicies
+	}
 	if g.terminationPolicy != "" {
 		region := strings.Split(g.arn, ":")[3]
 		view.TerminationPolicies = []string{"arn:aws:lambda:" + region + ":" + ID + ":function:offer-" + g.terminationPolicy + ":1"}

@@ -46,6 +46,9 @@ type host struct {
 	// retiring is set once its retirement has been announced.
 	retiring bool
 	recorded Phase
+	// billed is its time on the bill up to the moment metered.
+	billed  time.Duration
+	metered time.Time
 	// described is how a copied host looks until it first changes.
 	described *types.Host
 }
@@ -53,7 +56,7 @@ type host struct {
 func (a *Account) addHost(id, instanceType string, z *zone, initial tags) *host {
 	h := &host{
 		resource: a.newResource(hostKind, id, initial), instanceType: instanceType, zone: z,
-		state: types.AllocationStateAvailable, allocated: a.time.Now(), firmware: a.freshFirmware(),
+		state: types.AllocationStateAvailable, allocated: a.time.Now(), metered: a.time.Now(), firmware: a.freshFirmware(),
 		maintenance: types.HostMaintenanceOn,
 	}
 	a.hosts = append(a.hosts, h)
@@ -90,6 +93,7 @@ func (h *host) takesLaunch() bool   { return h.phase() == Free && !h.noCapacity 
 func (a *Account) changeHost(h *host, change func()) {
 	h.willChange()
 	before := h.state
+	h.billed, h.metered = a.billedFor(h), a.time.Now()
 	change()
 	h.described = nil
 	a.recordHost(h)

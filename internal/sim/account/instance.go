@@ -54,6 +54,10 @@ type instance struct {
 	needsDrain  bool
 	drain       *invocation
 	invocations []*invocation
+	// job is the build that it runs for jobGroup, and the last of jobs.
+	job      *Job
+	jobGroup *group
+	jobs     []*Job
 	lineage
 }
 
@@ -122,8 +126,10 @@ func (a *Account) halt(i *instance) {
 // takeDown is halt for a reboot, stop or termination that someone asked for.
 func (a *Account) takeDown(i *instance, phase Phase, by actor) {
 	a.auditDrain(i, phase, by)
+	a.auditJob(i, phase, by)
 	a.leaveService(i, phase, by)
 	a.halt(i)
+	a.killJob(i)
 }
 
 func (a *Account) enterService(i *instance) {
@@ -138,6 +144,9 @@ func (a *Account) enterService(i *instance) {
 		i.member.group.owner.trial.noteInService(i, a.time.Now())
 	}
 	a.recordInstance(i, Serving)
+	if i.member != nil && len(i.member.group.queue.waiting) > 0 {
+		a.dispatch(i.member.group)
+	}
 }
 
 func (a *Account) leaveService(i *instance, phase Phase, by actor) {
@@ -195,6 +204,7 @@ func (a *Account) impair(i *instance) {
 	a.halt(i)
 	i.check = types.SummaryStatusImpaired
 	a.leaveService(i, Impaired, outsider)
+	a.killJob(i)
 	a.tellGroup(i)
 }
 

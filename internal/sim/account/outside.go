@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
@@ -73,6 +74,13 @@ func (a *Account) Act(action scenario.Action, target, value string) error {
 		a.retagAnything(target, nil, []string{value})
 	case scenario.SetParameter:
 		a.setParameter(target, value)
+	case scenario.SetCapacity:
+		hosts, _ := strconv.Atoi(value) // The scenario has checked it.
+		a.declaredZone(target).capacity = &hosts
+	case scenario.LoseMetrics:
+		lasts, _ := duration.Parse(value) // The scenario has checked it.
+		q := &a.groupByName[target].queue
+		q.silences = append(q.silences, [2]time.Time{a.time.Now(), a.time.Now().Add(lasts)})
 	case scenario.SetAlarm:
 		a.alarms[target] = cwtypes.StateValue(value)
 	default:

@@ -175,19 +175,34 @@ func (a *Account) delayLaunches(g *group) {
 	g.retry = a.time.After(g.delay, func() { a.prompt(g) })
 }
 
-// scaleIn follows the default termination policy: the fullest zone, then the
-// oldest template version, then chance. Protection holds only here (G7).
+// scaleIn asks the group's termination policy. Protection holds only here (G7).
 func (a *Account) scaleIn(g *group, surplus int) {
 	if !g.runs("Terminate") {
 		return
 	}
-	candidates := slices.DeleteFunc(slices.Clone(g.members), func(m *member) bool { return !m.counts() || m.protected })
-	switch g.terminationPolicy { // G17
-	case "nobody":
-		return
-	case "newest":
-		candidates = candidates[max(0, len(candidates)-surplus):]
+	switch candidates := g.scaleInCandidates(); { // G17
+	case g.terminationPolicy == "nobody":
+	case g.terminationPolicy == "newest":
+		a.dismissSurplus(g, candidates[max(0, len(candidates)-surplus):], surplus)
+	case slices.ContainsFunc(g.terminationPolicies, isFunction):
+		a.askPolicy(g, candidates, surplus)
+	default:
+		a.dismissSurplus(g, candidates, surplus)
 	}
+}
+
+func (g *group) scaleInCandidates() []*member {
+	return slices.DeleteFunc(slices.Clone(g.members), func(m *member) bool { return !m.counts() || m.protected })
+}
+
+func (a *Account) dismissSurplus(g *group, candidates []*member, surplus int) {
+	for _, victim := range a.byDefaultPolicy(g, candidates, surplus) {
+		a.dismiss(victim, "an instance was taken out of service in response to a difference between desired and actual capacity.", g.resizedBy)
+	}
+}
+
+// byDefaultPolicy picks from the fullest zone, then by the oldest template version, and then by chance.
+func (a *Account) byDefaultPolicy(g *group, candidates []*member, surplus int) (victims []*member) {
 	a.random.Shuffle(len(candidates), reflect.Swapper(candidates))
 	age := func(m *member) int {
 		number, _ := strconv.Atoi(m.source.version) // A member's version is pinned.
@@ -200,8 +215,9 @@ func (a *Account) scaleIn(g *group, surplus int) {
 		})
 		candidates = slices.DeleteFunc(candidates, func(m *member) bool { return m == victim })
 		load[victim.instance.zone]--
-		a.dismiss(victim, "an instance was taken out of service in response to a difference between desired and actual capacity.", g.resizedBy)
+		victims = append(victims, victim)
 	}
+	return victims
 }
 
 // rebalance launches in the emptiest zone; once that instance is InService, the

@@ -18,6 +18,7 @@ func (a *Account) register(server *wire.Server) {
 	wire.Handle(licenses, a.listLicenseSpecificationsForResource, "ResourceArn MaxResults NextToken")
 	alarms := &wire.Service{Name: "monitoring", Prefix: "cloudwatch", Protocol: wire.Query}
 	wire.Handle(alarms, a.describeAlarms, "AlarmNames AlarmTypes StateValue MaxRecords NextToken")
+	wire.Handle(alarms, a.getMetricData, "MetricDataQueries.Id MetricDataQueries.MetricStat.Metric MetricDataQueries.MetricStat.Period MetricDataQueries.MetricStat.Stat StartTime EndTime ScanBy")
 	balancing := &wire.Service{Name: "elasticloadbalancing", Protocol: wire.Query}
 	wire.Handle(balancing, a.registerTargets, "TargetGroupArn Targets.Id Targets.Port")
 	wire.Handle(balancing, a.deregisterTargets, "TargetGroupArn Targets.Id Targets.Port")
@@ -136,7 +137,7 @@ func (a *Account) autoScalingService() *wire.Service {
 	wire.Handle(s, a.describeAutoScalingGroups, "AutoScalingGroupNames Filters IncludeInstances"+records)
 	wire.Handle(s, a.describeAutoScalingInstances, "InstanceIds"+records)
 	wire.Handle(s, a.describeScalingActivities, named+"ActivityIds"+records)
-	wire.Handle(s, a.updateAutoScalingGroup, named+"MinSize MaxSize DesiredCapacity LaunchTemplate MixedInstancesPolicy NewInstancesProtectedFromScaleIn HealthCheckGracePeriod")
+	wire.Handle(s, a.updateAutoScalingGroup, named+"MinSize MaxSize DesiredCapacity LaunchTemplate MixedInstancesPolicy NewInstancesProtectedFromScaleIn HealthCheckGracePeriod TerminationPolicies")
 	wire.Handle(s, a.setDesiredCapacity, named+"DesiredCapacity HonorCooldown")
 	wire.Handle(s, a.suspendProcesses, named+"ScalingProcesses")
 	wire.Handle(s, a.resumeProcesses, named+"ScalingProcesses")

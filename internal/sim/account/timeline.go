@@ -119,6 +119,9 @@ type Totals struct {
 	OnImage map[string]int       `json:"onImage"`
 	OnType  map[string]int       `json:"onType"`
 	Groups  map[string]GroupSize `json:"groups"`
+	// BilledHostHours leave out the time in pending.
+	BilledHostHours float64   `json:"billedHostHours"`
+	Jobs            JobTotals `json:"jobs"`
 
 	inService int
 }
@@ -133,6 +136,7 @@ type GroupSize struct {
 // Totals returns the counts so far.
 func (a *Account) Totals() Totals {
 	totals := a.totals
+	totals.BilledHostHours, totals.Jobs = a.billedHostHours(), a.jobTotals()
 	totals.OnImage, totals.OnType, totals.Groups = map[string]int{}, map[string]int{}, map[string]GroupSize{}
 	for _, i := range a.instances {
 		if i.inService {

@@ -73,8 +73,8 @@ func (e *Expectation) String() string {
 
 var (
 	wordFields   = []string{"status", "errorCode", "strategy"}
-	numberFields = []string{"minutes", "minInService", "launched", "terminated", "swapped", "hostsAllocated", "hostsReleased", "failedLaunches", "rebalanced", "violations"}
-	mapFields    = []string{"onImage", "onType", "calls", "groups", "stack"}
+	numberFields = []string{"minutes", "minInService", "launched", "terminated", "swapped", "hostsAllocated", "hostsReleased", "failedLaunches", "rebalanced", "violations", "billedHostHours"}
+	mapFields    = []string{"onImage", "onType", "calls", "groups", "stack", "jobs"}
 	// stackFields follow "stack.". Those from "denials" on are totals that can be narrowed, as in calls.watcher.DescribeHosts.
 	stackFields = []string{
 		"executions", "transitions", "largestHistory", "largestPayload", "notifications", "deadLetters",
@@ -105,6 +105,8 @@ func (v *validator) expectations() {
 			figure, _, _ := strings.Cut(rest, ".")
 			v.require(v.Engine == AWS, path, "needs engine: aws")
 			v.oneOf(path, figure, stackFields...)
+		case "jobs":
+			v.oneOf(path, rest, "done", "killed", "waitP95", "waitMax")
 		case "onImage":
 			v.refer(path, imageKind, rest)
 		case "groups":

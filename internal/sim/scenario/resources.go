@@ -199,6 +199,10 @@ type Group struct {
 	TextParameter bool `yaml:"textParameter"`
 	// TerminationPolicy is whom its Lambda offers for a scale-in: "newest" or "nobody" (G17).
 	TerminationPolicy string `yaml:"terminationPolicy"`
+	// AfterJob is what a member does when its build has ended.
+	AfterJob AfterJob `yaml:"afterJob"`
+	// ProtectsBuilds has each member protect itself from scale-in while it builds.
+	ProtectsBuilds bool `yaml:"protectsBuilds"`
 }
 
 // A Key is a customer KMS key.
@@ -220,7 +224,9 @@ type Volume struct {
 }
 
 // SetDefaults implements yamlfile.Defaulter.
-func (g *Group) SetDefaults() { *g = Group{Type: defaultType, Version: "$Latest", Source: "template"} }
+func (g *Group) SetDefaults() {
+	*g = Group{Type: defaultType, Version: "$Latest", Source: "template", AfterJob: Stays}
+}
 
 // A Document is an SSM document. One that only a tag names gets the defaults.
 type Document struct {

@@ -43,6 +43,7 @@ type Scenario struct {
 	Instances      []Instance      `yaml:"instances"`
 	Groups         []Group         `yaml:"groups"`
 	Documents      []Document      `yaml:"documents"`
+	Jobs           []Job           `yaml:"jobs"`
 	// Addresses are the tags of Elastic IPs that nothing holds.
 	Addresses []Tags `yaml:"addresses"`
 	// Parameters are SSM parameters by name.

@@ -48,6 +48,8 @@ const (
 	SetDesired        Action = "set-desired"
 	SetMin            Action = "set-min"
 	SetMax            Action = "set-max"
+	SetCapacity       Action = "set-capacity"
+	LoseMetrics       Action = "lose-metrics"
 	NewImage          Action = "new-image"
 	NewType           Action = "new-type"
 	NativeRefresh     Action = "native-refresh"

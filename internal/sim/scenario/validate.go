@@ -46,7 +46,7 @@ type validator struct {
 
 func complete(s *Scenario, document *yamlfile.Document) (*Scenario, error) {
 	v := &validator{Scenario: s, document: document, declared: map[kind]map[string]int{}}
-	for _, check := range []func(){v.settings, v.size, v.zones, v.images, v.hosts, v.instances, v.groups, v.steps, v.expectations} {
+	for _, check := range []func(){v.settings, v.size, v.zones, v.images, v.hosts, v.instances, v.groups, v.jobs, v.steps, v.expectations} {
 		if check(); v.err != nil {
 			return nil, v.err
 		}
@@ -138,7 +138,10 @@ func (v *validator) settings() {
 	for i, action := range v.Deny {
 		v.require(action == "*" || strings.Contains(action, ":"), fmt.Sprintf("deny[%d]", i), "want an IAM action such as ec2:RunInstances")
 	}
-	if err := v.Config.Validate(); err != nil {
+	if err := v.Config.ValidateWith(func(path, format string, args ...any) error { // failf has each mistake that has a path.
+		v.failf("config."+path, format, args...)
+		return v.err
+	}); err != nil {
 		v.failf("config", "%v", err)
 	}
 	_ = v.Prices.Validate(func(path, format string, args ...any) error { // failf has each mistake.

@@ -152,6 +152,7 @@ func (v *validator) groups() {
 		v.bootsFrom(at, group.Image, group.Type, &group.RootGiB)
 		v.groupSize(at, group)
 		v.groupTemplate(at, group)
+		v.oneOf(at+"afterJob", string(group.AfterJob), string(Stays), string(Resets), string(Terminates))
 		v.oneOf(at+"version", group.Version, "$Latest", "$Default", "1")
 		v.oneOf(at+"source", group.Source, "template", "mixed", "images", "weighted", "requirements", "launch-configuration")
 		v.require(group.Source != "requirements" || !IsMac(group.Type), at+"source", "a Mac is never chosen by instance requirements")

@@ -40,6 +40,8 @@ func signatures() map[Action]signature {
 		SetDesired:        {group, countValue},
 		SetMin:            {group, countValue},
 		SetMax:            {group, countValue},
+		SetCapacity:       {[]kind{zoneKind}, countValue},
+		LoseMetrics:       {group, durationValue},
 		NewImage:          {group, imageValue},
 		NewType:           {group, someValue},
 		NativeRefresh:     {group, refreshValue},
@@ -59,10 +61,7 @@ func (v *validator) steps() {
 	v.require(v.Until <= longestRun, "until", "is more than a year")
 	for i, step := range v.Steps {
 		at := item("steps", i)
-		v.between(at+"times", step.Times, 1, 100_000)
-		v.require(step.Every > 0 || step.Times == 1, at+"times", "needs every")
-		v.require(step.Every == 0 || v.document.Has(at+"times"), at+"every", "needs times")
-		v.require(float64(step.At)+float64(step.Every)*float64(step.Times-1) <= float64(longestRun), at+"at", "the step ends after more than a year")
+		v.repeats(at, step.At, step.Every, step.Times)
 		switch {
 		case (step.Run == "") == (step.Outside == ""):
 			v.failf(strings.TrimSuffix(at, "."), "want exactly one of run and outside")
@@ -72,6 +71,13 @@ func (v *validator) steps() {
 			v.outside(at, step)
 		}
 	}
+}
+
+func (v *validator) repeats(at string, first, every Duration, times int) {
+	v.between(at+"times", times, 1, 100_000)
+	v.require(every > 0 || times == 1, at+"times", "needs every")
+	v.require(every == 0 || v.document.Has(at+"times"), at+"every", "needs times")
+	v.require(float64(first)+float64(every)*float64(times-1) <= float64(longestRun), at+"at", "the step ends after more than a year")
 }
 
 func (v *validator) command(at string, step Step) {

@@ -22,7 +22,8 @@ const invokeLatency = 30 * time.Millisecond
 type function struct {
 	wiring.Function
 	// warm sandboxes keep their memory between invocations, as on Lambda.
-	warm []Handler
+	warm        []Handler
+	permissions []permission
 }
 
 // An invocation runs on a task of its own: whoever waits for it may be stopped,

@@ -124,7 +124,7 @@ func Deploy(options Options) (*Stack, error) {
 	if err := s.loadRules(); err != nil {
 		return nil, err
 	}
-	for _, service := range []*wire.Service{s.stepFunctions(), s.eventBridge(), s.dynamoDB(), s.sns(), s.sqs()} {
+	for _, service := range []*wire.Service{s.stepFunctions(), s.eventBridge(), s.dynamoDB(), s.sns(), s.sqs(), s.lambdaService()} {
 		options.Server.Register(service)
 	}
 	options.Server.Restrict(s.Authorize)

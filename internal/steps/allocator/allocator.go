@@ -5,6 +5,7 @@ package allocator
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/macwarden/macwarden/internal/clock"
 	"github.com/macwarden/macwarden/internal/cloud"
@@ -16,6 +17,9 @@ import (
 	"github.com/macwarden/macwarden/internal/steps/watch"
 	"github.com/macwarden/macwarden/internal/store"
 )
+
+// keepRefused is how long the ledger keeps an order that bought nothing. A wait for capacity places one every few minutes.
+const keepRefused = 7 * 24 * time.Hour
 
 // An Allocator buys and releases the hosts of one account.
 type Allocator struct {
@@ -44,6 +48,9 @@ func (a *Allocator) Buy(ctx context.Context, order capacity.Order) (outcome acti
 		entry.Host, err = a.Cloud.AllocateHost(ctx, token, source, entry.Model)
 		if refusal, refused := cloud.AsRefusal(err); refused {
 			entry.Refusals = append(entry.Refusals, *refusal)
+			if _, _, more := entry.Next(); !more {
+				row.Expires = a.Clock.Now().Add(keepRefused)
+			}
 		} else if entry.Done = a.Clock.Now(); err != nil {
 			return outcome, err
 		}

@@ -12,16 +12,22 @@ import (
 
 // GroupHosts says which hosts a group launches on as it stands; false if it needs none.
 func (a *Allocator) GroupHosts(ctx context.Context, group fleet.Group) (choice fleet.HostChoice, onHosts bool, err error) {
+	choice, _, onHosts, err = a.GroupPlacement(ctx, group)
+	return choice, onHosts, err
+}
+
+// GroupPlacement is GroupHosts with the placement that its launch template names.
+func (a *Allocator) GroupPlacement(ctx context.Context, group fleet.Group) (choice fleet.HostChoice, _ fleet.Placement, onHosts bool, err error) {
 	source, err := a.Cloud.TemplateVersion(ctx, group.Template)
 	setup := asg.TargetOf(asg.Request{}, group, source, "")
 	if err != nil || !setup.OnHost() {
-		return choice, false, err
+		return choice, source.Placement, false, err
 	}
 	var members []fleet.HostID
 	if name := source.Placement.ResourceGroup; name != "" {
 		members, err = a.Cloud.ResourceGroupHosts(ctx, name)
 	}
-	return setup.Hosts(group, members), true, err
+	return setup.Hosts(group, members), source.Placement, true, err
 }
 
 // Demand reads what is counting on hosts.

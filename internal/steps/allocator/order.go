@@ -23,6 +23,8 @@ type Request struct {
 	Tags          fleet.Tags
 	AutoPlacement bool
 	ResourceGroup string
+	// WaitForCapacity is how long to go on trying while every source is sold out.
+	WaitForCapacity time.Duration
 }
 
 // A Bought is a host that was allocated.
@@ -34,40 +36,76 @@ type Bought struct {
 
 // Fill buys what a request asks for, one host at a time, so that a zone's last few
 // are not missed. It returns what it got, even with an error.
-func (a *Allocator) Fill(ctx context.Context, request Request, sources []capacity.Source, say func(string)) (bought []Bought, err error) {
-	var reasons []*fleet.Error
-	model := fleet.HostModel{HostSettings: fleet.HostSettings{AutoPlacement: request.AutoPlacement}, Tags: request.Tags}
-	for n := 1; len(bought) < request.Count && len(sources) > 0; n++ {
-		outcome, err := a.Buy(ctx, capacity.Order{
-			ID: capacity.OrderID(string(request.ID)+"-host", n), Sources: sources, Model: model,
-			Why: "on request", Consent: capacity.Consent{Limit: request.Count, Used: len(bought)},
+func (a *Allocator) Fill(ctx context.Context, request Request, sources []capacity.Source, say func(string)) ([]Bought, error) {
+	f := filling{Allocator: a, request: request, say: say}
+	for {
+		had := len(f.bought)
+		soldOut, err := f.round(ctx, sources)
+		if err == nil {
+			err = a.deliver(ctx, f.bought[had:], request.ResourceGroup)
+		}
+		if err != nil || len(f.bought) == request.Count {
+			return f.bought, err
+		}
+		if sources = soldOut; !f.shortage.Outwait(f.soldOut, request.WaitForCapacity, a.Clock.Now(), say) {
+			break
+		}
+		if err := a.Clock.Sleep(ctx, f.shortage.NextTry.Sub(a.Clock.Now())); err != nil {
+			return f.bought, err
+		}
+	}
+	short := fleet.Errorf(fleet.NoCapacity, "%d of %s could be allocated.", len(f.bought), fleet.Count(request.Count, "host"))
+	for _, reason := range f.reasons {
+		short = short.Then("%s", reason)
+	}
+	return f.bought, capacity.AdviseWaiting(short, f.soldOut, request.WaitForCapacity)
+}
+
+// A filling is a request that is under way.
+type filling struct {
+	*Allocator
+	request  Request
+	say      func(string)
+	orders   int
+	bought   []Bought
+	shortage capacity.Shortage
+	// reasons are those of the last round, and soldOut is one of its refusals of that kind.
+	reasons []*fleet.Error
+	soldOut fleet.Refusal
+}
+
+// round buys until the request is filled or each source has refused. It returns the sources that were sold out.
+func (f *filling) round(ctx context.Context, sources []capacity.Source) (soldOut []capacity.Source, _ error) {
+	model := fleet.HostModel{HostSettings: fleet.HostSettings{AutoPlacement: f.request.AutoPlacement}, Tags: f.request.Tags}
+	for f.reasons, f.soldOut = nil, (fleet.Refusal{}); len(f.bought) < f.request.Count && len(sources) > 0; {
+		f.orders++
+		outcome, err := f.Buy(ctx, capacity.Order{
+			ID: capacity.OrderID(string(f.request.ID)+"-host", f.orders), Sources: sources, Model: model,
+			Why: "on request", Consent: capacity.Consent{Limit: f.request.Count, Used: len(f.bought)},
 		})
 		for _, refusal := range outcome.Refusals {
 			refused := sources[0]
 			reason := capacity.AllocationFailure(&refusal, refused.Type, []string{refused.Zone})
-			if refusal.Kind == fleet.Forbidden {
-				return bought, reason
+			switch refusal.Kind {
+			case fleet.Forbidden:
+				return nil, reason
+			case fleet.SoldOut:
+				soldOut, f.soldOut = append(soldOut, refused), refusal
 			}
-			say(reason.Message)
-			reasons = append(reasons, reason)
+			if f.reasons = append(f.reasons, reason); f.shortage.Since.IsZero() {
+				f.say(reason.Message)
+			}
 			sources = slices.DeleteFunc(slices.Clone(sources[1:]), func(s capacity.Source) bool { return refusal.Kind == fleet.OverQuota && s.Type == refused.Type })
 		}
 		if outcome.ID != "" {
-			bought = append(bought, Bought{Host: fleet.HostID(outcome.ID), Type: sources[0].Type, Zone: sources[0].Zone})
-			say(fmt.Sprintf("Allocated %s, a %s host in %s.", outcome.ID, sources[0].Type, sources[0].Zone))
+			f.bought = append(f.bought, Bought{Host: fleet.HostID(outcome.ID), Type: sources[0].Type, Zone: sources[0].Zone})
+			f.say(fmt.Sprintf("Allocated %s, a %s host in %s.", outcome.ID, sources[0].Type, sources[0].Zone))
 		}
 		if err != nil {
-			return bought, err
+			return nil, err
 		}
 	}
-	if err := a.deliver(ctx, bought, request.ResourceGroup); err != nil || len(bought) == request.Count {
-		return bought, err
-	}
-	short := fleet.Errorf(fleet.NoCapacity, "%d of %s could be allocated.", len(bought), fleet.Count(request.Count, "host"))
-	for _, reason := range reasons {
-		short = short.Then("%s", reason)
-	}
-	return bought, short
+	return soldOut, nil
 }
 
 // deliver waits until new hosts are listed (I3), so that the next command finds

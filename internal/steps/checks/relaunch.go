@@ -110,10 +110,17 @@ func (c *Checker) survey(ctx context.Context, op *relaunch.Operation, survey rel
 			return survey, err
 		}
 	}
-	if op.Kind == operation.KindRelaunch || op.Kind == operation.KindLaunch {
+	if op.Kind == operation.KindRelaunch || op.Kind == operation.KindLaunch || op.Kind == operation.KindReset {
 		if err := c.surveyImages(ctx, request, &survey); err != nil {
 			return survey, err
 		}
+	}
+	if op.Routine() {
+		if spec.Group() != "" {
+			survey.Group = new(fleet.Group)
+			*survey.Group, err = c.Group(ctx, spec.Group())
+		}
+		return survey, err
 	}
 	if err := c.surveyDisks(ctx, op, &survey); err != nil {
 		return survey, err

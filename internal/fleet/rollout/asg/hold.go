@@ -61,7 +61,7 @@ func (r *Refresh) endHold(op *Operation, group fleet.Group, now time.Time) {
 		return
 	}
 	ours := r.Overrides.Suspended
-	r.Overrides.Suspended = slices.DeleteFunc(slices.Clone(override.PausedProcesses), func(p string) bool { return slices.Contains(group.Suspended, p) && !slices.Contains(ours, p) })
+	r.Overrides.Suspended = slices.DeleteFunc(slices.Clone(override.PausedProcesses), func(p string) bool { return group.SuspendedByOwner(p) && !slices.Contains(ours, p) })
 	delete(r.Marks, "suspend")
 	if r.Resurvey, op.Phase = true, operation.PhasePrepare; r.Cause == nil {
 		r.NextStage(r.Total-len(r.Todo), now)

@@ -39,7 +39,7 @@ func (l *layout) work() int {
 
 func (r *reconciler) serves(member fleet.Member) bool {
 	task := r.Tasks[member.ID]
-	if task != nil && (task.Purpose == Retiring || task.Ended.IsZero() || r.now.Sub(task.Ended) < r.Request.Warmup.D()) {
+	if r.Away[member.ID] || r.asksForReset(member.ID) || task != nil && (task.Purpose == Retiring || task.Ended.IsZero() || r.now.Sub(task.Ended) < r.Request.Warmup.D()) {
 		return false
 	}
 	return member.InService() && r.seen.Health[member.ID] == fleet.Passing && (task != nil || r.Known[member.ID]) && !slices.Contains(r.LeftDrained, member.ID)
@@ -148,20 +148,24 @@ func (r *reconciler) changing() (n int) {
 	return n
 }
 
-// inTurn puts the members that can be swapped before the others while there is a canary: that tells soonest, and starts no scrub.
+// inTurn begins with the members that have left service by themselves, and ends with those that cannot be begun.
+// While there is a canary, those that can be swapped come before the others: that tells soonest, and starts no scrub.
 func (r *reconciler) inTurn() []fleet.Member {
-	if !r.Contained {
+	if !r.Contained && len(r.seen.Flagged)+len(r.Away) == 0 {
 		return r.seen.Group.Members
 	}
-	var swapped, others []fleet.Member
-	for _, member := range r.seen.Group.Members {
-		if r.Todo[member.ID].Swap != nil {
-			swapped = append(swapped, member)
-		} else {
-			others = append(others, member)
+	turn := func(member fleet.Member) int {
+		switch {
+		case r.Away[member.ID]:
+			return 3
+		case r.Contained && r.Todo[member.ID].Swap == nil:
+			return 2
+		case r.asksForReset(member.ID):
+			return 0
 		}
+		return 1
 	}
-	return append(swapped, others...)
+	return slices.SortedStableFunc(slices.Values(r.seen.Group.Members), func(a, b fleet.Member) int { return turn(a) - turn(b) })
 }
 
 func (r *reconciler) layOutPlaces(zone func(string) *zones.Zone) {
@@ -199,7 +203,7 @@ func (r *reconciler) findSurplus(l *layout) {
 		member := r.members[id]
 		protected := r.Overrides.ProtectedByOwner(member) && (!outdated || r.Request.Protected != PolicyRefresh) && !slices.Contains(r.Changed, id)
 		switch {
-		case r.Tasks[id] != nil || !r.Known[id] || protected || slices.Contains(r.Skipped, id):
+		case r.Tasks[id] != nil || r.Away[id] || !r.Known[id] || protected || slices.Contains(r.Skipped, id):
 			return zones.MustStay
 		case r.Contained && slices.Contains(l.swaps, id):
 			// The extra member is on the old image, and only covers for this one's swap.

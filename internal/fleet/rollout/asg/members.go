@@ -221,7 +221,7 @@ func (r *reconciler) replaceUnhealthy() {
 		task, health := r.Tasks[id], r.seen.Health[id]
 		instance, read := r.seen.Instances[id]
 		switch {
-		case !member.Counts():
+		case !member.Counts(), r.Away[id]:
 		case health == fleet.Modifying:
 			// It will serve again when AWS has done with it (I12), and the refresh waits for that.
 			r.Progressed = r.now

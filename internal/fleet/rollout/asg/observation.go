@@ -14,6 +14,8 @@ type Observation struct {
 	Health    map[fleet.InstanceID]fleet.Health
 	Instances map[fleet.InstanceID]fleet.Instance
 	Hosts     fleet.Hosts
+	// Flagged are the instances that ask for a reset, or that an operation has. They are read only for a managed group.
+	Flagged map[fleet.InstanceID]fleet.Instance
 }
 
 // NeedsHosts reports whether the hosts have to be read. They do not while a
@@ -33,7 +35,7 @@ func (r *Refresh) InstancesToRead(seen Observation) []fleet.InstanceID {
 	members := map[fleet.InstanceID]bool{}
 	for _, member := range seen.Group.Members {
 		members[member.ID] = true
-		if member.Counts() && (seen.Health[member.ID] == "" || !r.Known[member.ID] && r.Tasks[member.ID] == nil) {
+		if member.Counts() && (seen.Health[member.ID] == "" || r.Away[member.ID] || !r.Known[member.ID] && r.Tasks[member.ID] == nil) {
 			ids = append(ids, member.ID)
 		}
 	}

@@ -25,7 +25,7 @@ func (r *Refresh) Prepare(op *Operation, group fleet.Group, now time.Time) actio
 	if !overrides.Active {
 		overrides.Active = true
 		overrides.Reconcile(group.Size, now)
-		overrides.Suspended = slices.DeleteFunc(slices.Clone(override.PausedProcesses), func(p string) bool { return r.Total == 0 || slices.Contains(group.Suspended, p) })
+		overrides.Suspended = slices.DeleteFunc(slices.Clone(override.PausedProcesses), func(p string) bool { return r.Total == 0 || group.SuspendedByOwner(p) })
 	}
 	refused := func(what string) func(*fleet.Refusal) {
 		return func(refusal *fleet.Refusal) {

@@ -51,6 +51,7 @@ func (r *reconciler) reconcile() {
 	r.trackDesiredSize()
 	r.collectEndedJobs()
 	r.trackNewMembers()
+	r.trackResets()
 	r.batch.Next = action.Decision{Wake: r.now.Add(r.op.Timing.Poll.D())}
 	if r.Cause != nil && !r.Reversed && r.Back != nil {
 		r.op.Phase = operation.PhaseRollBack

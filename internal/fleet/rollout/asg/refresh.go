@@ -59,6 +59,8 @@ type Refresh struct {
 	LeftDrained []fleet.InstanceID `json:"leftDrained,omitempty"`
 	// Rebooted are the members that a swap was begun on.
 	Rebooted map[fleet.InstanceID]bool `json:"rebooted,omitempty"`
+	// Away are the members that the stack is resetting or retiring.
+	Away map[fleet.InstanceID]bool `json:"away,omitempty"`
 	// Stragglers is set when a member has reached the target after the rollout turned back.
 	Stragglers bool `json:"stragglers,omitempty"`
 	// Failing holds since when a member has not passed its checks.

@@ -53,6 +53,7 @@ func (r *reconciler) schedule() {
 		return
 	}
 	r.begin(l, launching)
+	r.passOnResets()
 	if r.replaceFailedHosts(l) || len(r.Tasks) > 0 || r.batch.Again {
 		return
 	}
@@ -76,7 +77,7 @@ func (r *reconciler) cancelBelowFloor(l *layout) (recalled bool) {
 			continue
 		}
 		r.batch.Again = r.batch.Again || r.floorCheckStale(r.op.Timing, r.now)
-		if r.members[id].InService() && r.seen.Health[id] == fleet.Passing && !r.Todo[id].Urgent && !slices.Contains(r.LeftDrained, id) {
+		if r.members[id].InService() && r.seen.Health[id] == fleet.Passing && !r.Todo[id].Urgent && !slices.Contains(r.LeftDrained, id) && !r.asksForReset(id) {
 			serving = append(serving, id)
 		}
 	}
@@ -192,7 +193,10 @@ func (r *reconciler) begin(l *layout, launching int) {
 // mayGo reports whether a member that is not counted as serving really is not.
 // One that is booting, or whose checks were not read, may be serving a moment later.
 func (r *reconciler) mayGo(member fleet.Member, serves bool) bool {
-	return serves || member.Standby() || r.Todo[member.ID].Urgent || r.seen.Health[member.ID] == fleet.Impaired ||
+	if r.Away[member.ID] {
+		return false
+	}
+	return serves || r.asksForReset(member.ID) || member.Standby() || r.Todo[member.ID].Urgent || r.seen.Health[member.ID] == fleet.Impaired ||
 		slices.Contains(r.LeftDrained, member.ID) ||
 		r.now.Sub(r.Progressed) > r.op.Timing.BootTimeout.D()
 }

@@ -223,18 +223,22 @@ func (r *Refresh) stayingElsewhere(group fleet.Group, hosts fleet.Hosts) int {
 // it moves the operation on, and decides nothing.
 func (r *Refresh) BuyHosts(op *Operation, now time.Time) action.Decision {
 	supply, group := &r.Supply, r.Target.Source.Placement.ResourceGroup
-	switch order, due := supply.Next(r.Target.Type, capacity.Consent{Operation: op.ID, Limit: r.Request.MaxNewHosts}, op.WindDown == nil && r.Cause == nil); {
+	goesOn := op.WindDown == nil && r.Cause == nil
+	waits := goesOn && now.Before(supply.Shortage.NextTry)
+	switch order, due := supply.Next(r.Target.Type, capacity.Consent{Operation: op.ID, Limit: r.Request.MaxNewHosts}, goesOn && !waits); {
 	case due:
 		order.Why, order.Model.AutoPlacement = "for the group "+op.Target, r.Hosts.AutoPlacement
 		return action.Decision{Do: action.BuyHost{Order: order}, Then: func(outcome action.Outcome) {
-			r.Cause = cmp.Or(supply.Record(order, outcome.Refusals, fleet.HostID(outcome.ID), func(text string) { op.Say(now, "%s", text) }), r.Cause)
+			r.Cause = cmp.Or(supply.Record(order, outcome.Refusals, fleet.HostID(outcome.ID), op.Timing.WaitForCapacity.D(), now, func(text string) { op.Say(now, "%s", text) }), r.Cause)
 			if outcome.ID != "" {
 				r.Marks.Set("bought", now)
 			}
 		}}
 	case group != "" && supply.Joined < len(supply.Bought):
 		return r.joinHost(op, group, now)
-	case (op.WindDown != nil || r.Cause != nil) && !r.Overrides.Active:
+	case waits:
+		return action.Decision{Wake: supply.Shortage.NextTry}
+	case !goesOn && !r.Overrides.Active:
 		op.Phase = operation.PhaseFinish
 	default:
 		op.Phase = operation.PhasePrepare

@@ -187,6 +187,7 @@ func (r *reconciler) returnProtection(seen TidyObservation) bool {
 }
 
 func (r *reconciler) resume(seen TidyObservation, processes []string) bool {
+	processes = slices.DeleteFunc(slices.Clone(processes), seen.Group.SuspendedForResets)
 	// Whatever is marked unhealthy is replaced the moment that the processes run again (G7).
 	done := true
 	for _, member := range seen.Group.Members {

@@ -33,6 +33,13 @@ func (o *Operation) MayBegin(now time.Time) bool {
 	return inFlight == 0 || o.allowed(now) > 0 && len(r.Due()) > inFlight && inFlight < len(r.Present())-r.Floor()
 }
 
+// WillChange reports whether the rollout has begun on a Mac, or will as soon as it sees that out of service.
+func (o *Operation) WillChange(id fleet.InstanceID, now time.Time) bool {
+	r := o.Standalone
+	begins := o.Phase == operation.PhaseRoll && !r.IsHeld() && !r.Stopping(&o.Header, r.Request.Policy) && o.allowed(now) > 0 && o.MayBegin(now)
+	return slices.ContainsFunc(r.Macs, func(mac *Mac) bool { return mac.ID == id && (mac.Relaunch != nil || begins && r.isDue(mac)) })
+}
+
 // allowed is how many more relaunches the gate and the Region's limit on loading allow.
 func (o *Operation) allowed(now time.Time) int {
 	r := o.Standalone
@@ -52,11 +59,14 @@ func (o *Operation) Schedule(seen Observation, newID func(attempt int) fleet.Ope
 			serving++
 		}
 		// One that is booting, or whose checks were not read, may be serving a moment later.
-		down := mac.Drained || seen.Health[mac.ID] == fleet.Impaired
+		down := mac.Drained || seen.Instances[mac.ID].Tags.AsksForReset() || seen.Health[mac.ID] == fleet.Impaired
 		if r.isDue(mac) && free && (serves || down) && (!mac.WaitsForHost || len(r.InFlight()) == 0) {
 			candidates, byID[mac.ID] = append(candidates, rollout.Candidate{ID: mac.ID, Serves: serves, Keep: r.Floor()}), mac
 		}
 	}
+	// Those that are out of service anyway use the gate's quota first.
+	down := slices.DeleteFunc(slices.Clone(candidates), func(c rollout.Candidate) bool { return !seen.Instances[c.ID].Tags.AsksForReset() })
+	candidates = append(down, slices.DeleteFunc(candidates, func(c rollout.Candidate) bool { return slices.Contains(down, c) })...)
 	admitted := rollout.Admit(candidates, serving)
 	for _, id := range admitted[:max(0, min(len(admitted), o.allowed(now)))] {
 		mac := byID[id]
@@ -75,7 +85,7 @@ func (r *Rollout) standingOf(mac *Mac, seen Observation, now time.Time) (serves,
 	holder := seen.Instances[mac.ID].Tags.Operation()
 	free = mac.Relaunch == nil && mac.State != Left && (holder == "" || holder == mac.Last)
 	warm := mac.Ended.IsZero() || now.Sub(mac.Ended) >= r.Request.Warmup.D()
-	return free && warm && !mac.Drained && seen.Instances[mac.ID].State == fleet.Running && seen.Health[mac.ID] == fleet.Passing, free
+	return free && warm && !mac.Drained && !seen.Instances[mac.ID].Tags.AsksForReset() && seen.Instances[mac.ID].State == fleet.Running && seen.Health[mac.ID] == fleet.Passing, free
 }
 
 func (r *Rollout) consentLeft() int {

@@ -1,0 +1,55 @@
+package steps
+
+import (
+	"context"
+	"slices"
+
+	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/fleet/action"
+	"github.com/macwarden/macwarden/internal/fleet/override"
+	"github.com/macwarden/macwarden/internal/fleet/relaunch"
+)
+
+// What a reset or a retirement needs of its Mac's group.
+
+func (s relaunchSteps) retire(ctx context.Context, op *relaunch.Operation) (action.Decision, error) {
+	group, err := s.Cloud.Group(ctx, op.Job().Old.Group())
+	if err != nil {
+		return action.Decision{}, err
+	}
+	decision := op.Retire(group, s.Clock.Now())
+	if decision.Do != nil {
+		err = s.apply(ctx, op, decision)
+	}
+	op.Phase = op.Job().Phase()
+	return decision, err
+}
+
+// prepareGroupForReset comes after the member has been tagged as ours, so that a refresh which is just beginning either sees that or is seen here.
+func (s relaunchSteps) prepareGroupForReset(ctx context.Context, member fleet.Instance) error {
+	group, err := s.Cloud.Group(ctx, member.Group())
+	if err != nil {
+		return err
+	}
+	if relaunch.LeftToRollout(member, group) {
+		return fleet.Errorf(fleet.Cancelled, "A refresh of the group %q has begun, and will see to %s.", group.Name, member.ID)
+	}
+	return s.SuspendForResets(ctx, group)
+}
+
+// SuspendForResets keeps a group from replacing the members that are rebooting (G7). The watcher resumes that when none is.
+func (s *Steps) SuspendForResets(ctx context.Context, group fleet.Group) error {
+	suspended := slices.Contains(group.Suspended, fleet.ReplaceUnhealthy)
+	if !group.Tags.Has(fleet.TagResetting) {
+		if suspended && !override.Rolling(group) {
+			return nil // That is its owner's doing.
+		}
+		if err := s.Cloud.TagGroup(ctx, group.Name, fleet.Tags{fleet.TagResetting: "true"}); err != nil {
+			return err
+		}
+	}
+	if suspended {
+		return nil
+	}
+	return s.Cloud.Do(ctx, action.SetProcesses{Group: group.Name, Processes: []string{fleet.ReplaceUnhealthy}, Suspended: true})
+}
