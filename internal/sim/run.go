@@ -139,6 +139,9 @@ func newRun(ctx context.Context, s *scenario.Scenario, options Options, usualSta
 	for _, pool := range s.Config.Pools {
 		r.Account.Allow(account.Consent{Hosts: pool.Budget})
 	}
+	for group, given := range s.Config.Capacity {
+		r.Account.SetPolicy(group, account.Policy{MaxHosts: *given.MaxHosts, Min: given.Min, Follow: given.Follow})
+	}
 	if s.Engine == scenario.AWS {
 		if r.deployment, err = deploy(r.World); err != nil {
 			r.Time.Close()

@@ -129,6 +129,10 @@ func (a *Account) auditInterfaceLoss(n *networkInterface) {
 }
 
 func (a *Account) auditAllocation(h *host) {
+	if g := a.groupByName[h.tags[capacityTag]]; g != nil && g.owner.policy != nil {
+		a.auditHoldings(g, h)
+		return
+	}
 	if a.audit.allocated++; a.audit.allocated > a.audit.consent.Hosts {
 		a.violatef("The host %s was allocated beyond the consent to %d.", h.id, a.audit.consent.Hosts)
 	}

@@ -36,6 +36,7 @@ type ownership struct {
 	// nextCanary was asked for of the next operation, and trial is that of the last.
 	nextCanary *Canary
 	trial      trial
+	policy     *Policy
 	// surprised is when the group last changed in a way that macwarden did not cause.
 	surprised time.Time
 }
@@ -125,11 +126,19 @@ func (a *Account) auditFloor(i *instance, by actor) {
 	if by == outsider {
 		g.owner.surprised = now
 	}
-	if now.Sub(g.owner.surprised) < noticeTime {
+	// A Mac that asks for a reset has left service by itself.
+	if now.Sub(g.owner.surprised) < noticeTime || i.tags[resetTag] != "" {
 		return
 	}
 	serving := g.count(func(m *member) bool { return m.instance.inService && m.state != astypes.LifecycleStateStandby })
-	if floor := g.floor(); serving < floor {
+	floor := g.floor()
+	if g.sizedByPolicy() && g.tags[operationTag] == "" {
+		// Members that are booting or being reset will serve.
+		serving, floor = g.count(func(m *member) bool {
+			return m.counts() && m.instance != i && m.instance.drain == nil || m.instance.tags[resetTag] != ""
+		}), min(floor, g.owner.policy.Min)
+	}
+	if serving < floor {
 		a.violatef("The group %s was pushed down to %d in service, below its floor of %d.", g.id, serving, floor)
 	}
 }

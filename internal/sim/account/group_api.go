@@ -59,6 +59,7 @@ func (a *Account) updateAutoScalingGroup(call *wire.Call, in *autoscaling.Update
 	if r := g.activeRefresh(); r != nil && r.desired != nil && (in.LaunchTemplate != nil || in.MixedInstancesPolicy != nil) {
 		return nil, validationError("An active instance refresh with a desired configuration exists. All configuration options derived from the desired configuration are not available for update while the instance refresh is active.")
 	}
+	defer a.noteSizing(g, call, g.size)
 	if err := a.resize(g, in.MinSize, in.DesiredCapacity, in.MaxSize, actorOf(call)); err != nil {
 		return nil, err
 	}

@@ -125,6 +125,7 @@ func (a *Account) terminateInstanceInAutoScalingGroup(call *wire.Call, in *autos
 	if err != nil {
 		return nil, err
 	}
+	defer a.noteSizing(g, call, g.size)
 	activities, err := a.terminateMembers(g, members, aws.ToBool(in.ShouldDecrementDesiredCapacity), actorOf(call))
 	if err != nil || in.InstanceId == nil {
 		return &autoscaling.TerminateInstanceInAutoScalingGroupOutput{Activities: activities}, err
