@@ -151,7 +151,7 @@ func (s *sizer) readQueue(ctx context.Context) (sizing.Queue, error) {
 	}
 	samples, complete := sizing.Sum(series, now)
 	queue := sizing.ReadQueue(samples, now)
-	if queue.Known = queue.Known && complete; queue.Known || len(s.row.Value.Peaks.Jobs) < 2 {
+	if queue.Known = queue.Known && complete; queue.Known || s.row.Value.Peaks.Age() <= time.Hour {
 		// In a policy's first hour, whatever publishes the queue may be just as new.
 		return queue, nil
 	}
@@ -161,7 +161,7 @@ func (s *sizer) readQueue(ctx context.Context) (sizing.Queue, error) {
 func (s *sizer) remember(ctx context.Context, queue sizing.Queue) error {
 	state := &s.row.Value
 	before, _ := json.Marshal(state) // plain data cannot fail
-	if state.Forget(s.survey.Hosts, s.Clock.Now()); s.policy.Queue {
+	if state.Update(s.survey.Hosts, s.survey.Instances, s.Clock.Now()); s.policy.Queue {
 		state.Peaks.Note(queue.Lasting, s.Clock.Now())
 	}
 	if after, _ := json.Marshal(state); string(after) == string(before) {

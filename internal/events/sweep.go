@@ -22,12 +22,18 @@ func (w *Warden) Sweep(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// The operations are read before the groups, so that one which ends in between still counts.
+	running, err := w.Store.Locks.List(ctx)
+	if err != nil {
+		return err
+	}
+	byKey, _ := store.ByKey(running, nil)
 	err = errors.Join(
 		w.Watcher.WakeWaiters(ctx, func(waiter fleet.Waiter) bool { return waiter.Due(hosts) }, w.Stack.Wake),
-		w.sweepOperations(ctx, hosts),
+		w.sweepOperations(ctx, hosts, running),
 		w.sweepSettings(ctx),
 		w.sweepRepairs(ctx, hosts),
-		w.sweepGroups(ctx, hosts),
+		w.sweepGroups(ctx, hosts, byKey),
 		w.releaseIdleHosts(ctx, hosts),
 		w.sweepRoots(ctx),
 	)
@@ -45,11 +51,7 @@ func (w *Warden) Sweep(ctx context.Context) error {
 }
 
 // sweepOperations finds records whose execution is gone, with one listing for each state machine.
-func (w *Warden) sweepOperations(ctx context.Context, hosts fleet.Hosts) error {
-	locks, err := w.Store.Locks.List(ctx)
-	if err != nil {
-		return err
-	}
+func (w *Warden) sweepOperations(ctx context.Context, hosts fleet.Hosts, locks []store.Row[store.Lock]) (err error) {
 	w.Measure(Metric{wiring.MetricOperationsRunning, float64(len(locks))})
 	running := map[string][]string{}
 	var failures []error

@@ -13,16 +13,10 @@ import (
 	"github.com/macwarden/macwarden/internal/fleet/hook"
 	"github.com/macwarden/macwarden/internal/fleet/override"
 	"github.com/macwarden/macwarden/internal/steps/registry"
-	"github.com/macwarden/macwarden/internal/store"
 )
 
 // sweepGroups looks after every managed group.
-func (w *Warden) sweepGroups(ctx context.Context, hosts fleet.Hosts) error {
-	// The operations are read first, so that one which ends between the two reads still counts.
-	running, err := store.ByKey(w.Store.Locks.List(ctx))
-	if err != nil {
-		return err
-	}
+func (w *Warden) sweepGroups(ctx context.Context, hosts fleet.Hosts, running locks) error {
 	groups, err := w.Cloud.Groups(ctx, true)
 	if err != nil {
 		return err

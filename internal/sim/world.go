@@ -37,6 +37,7 @@ type World struct {
 // An OperationEvent is the detail of an "Operation State Change" event, and
 // also the part of a command's JSON output that the simulator reads.
 type OperationEvent struct {
+	Kind        string `json:"kind"`
 	OperationID string `json:"operationId"`
 	Kind        string `json:"kind"`
 	Target      string `json:"target"`
@@ -90,7 +91,11 @@ func (w *World) Report(event OperationEvent) {
 	op := r.byID[event.OperationID]
 	if op == nil {
 		op = &operation{}
-		r.byID[event.OperationID], r.operations, r.lastOperationID = op, append(r.operations, op), event.OperationID
+		r.byID[event.OperationID], r.operations = op, append(r.operations, op)
+		// A step that names {operation} never means one of the many that the stack runs between builds.
+		if event.Kind != "reset" && event.Kind != "retire" {
+			r.lastOperationID = event.OperationID
+		}
 	}
 	op.strategy = cmp.Or(op.strategy, event.Strategy)
 	op.ended, op.failed, op.errorCode = time.Time{}, false, ""

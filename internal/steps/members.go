@@ -25,6 +25,19 @@ func (s relaunchSteps) retire(ctx context.Context, op *relaunch.Operation) (acti
 	return decision, err
 }
 
+// prepareReset goes by a read that shows the operation's own tag, since an earlier one may be from before the Mac asked (I3).
+func (s relaunchSteps) prepareReset(ctx context.Context, op *relaunch.Operation, mac fleet.Instance) (action.Decision, error) {
+	switch {
+	case mac.Tags.Operation() == "" && s.Clock.Now().Sub(op.TaggedAt) <= fleet.StaleFor:
+		return s.lookSoon(op.Head()), nil
+	case !mac.Tags.AsksForReset():
+		return action.Decision{}, fleet.Errorf(fleet.Cancelled, "%s no longer has the tag %s=%s.", mac.ID, fleet.TagReset, fleet.ResetNow)
+	case mac.Group() == "":
+		return action.Decision{}, nil
+	}
+	return action.Decision{}, s.prepareGroupForReset(ctx, mac)
+}
+
 // prepareGroupForReset comes after the member has been tagged as ours, so that a refresh which is just beginning either sees that or is seen here.
 func (s relaunchSteps) prepareGroupForReset(ctx context.Context, member fleet.Instance) error {
 	group, err := s.Cloud.Group(ctx, member.Group())

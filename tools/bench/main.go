@@ -24,17 +24,19 @@ type sheet struct {
 	Simulated bool           `json:"simulated"`
 	Results   []bench.Result `json:"results"`
 	Figures   []bench.Figure `json:"figures"`
-	Misses    []string       `json:"misses"`
+	capacitySheet
+	Misses []string `json:"misses"`
 }
 
 func main() {
 	asJSON := pflag.Bool("json", false, "write one JSON document")
 	sizes := pflag.IntSlice("macs", []int{1, 20, 200}, "the fleet sizes to race on")
 	seed := pflag.Uint64("seed", 1, "draws the scrub times; with 0, each takes 110 minutes")
-	parts := pflag.StringSlice("only", []string{"race", "latency", "cost", "scale", "plan"}, "the parts to run")
+	parts := pflag.StringSlice("only", []string{"race", "latency", "cost", "scale", "plan", "capacity"}, "the parts to run")
+	weeks := pflag.Int("weeks", 4, "how long the capacity part's demand lasts")
 	changes := pflag.StringArray("change", nil, `race on this change only: image, "image, no swap" or type; repeatable`)
 	pflag.Parse()
-	s, err := measure(context.Background(), *parts, *sizes, *changes, *seed)
+	s, err := measure(context.Background(), *parts, *sizes, *changes, *weeks, *seed)
 	switch {
 	case err != nil:
 	case *asJSON:
@@ -53,23 +55,27 @@ func main() {
 	}
 }
 
-func measure(ctx context.Context, parts []string, sizes []int, changes []string, seed uint64) (s sheet, err error) {
+func measure(ctx context.Context, parts []string, sizes []int, changes []string, weeks int, seed uint64) (s sheet, err error) {
 	s = sheet{Simulated: true, Results: []bench.Result{}, Figures: []bench.Figure{}}
 	measures := map[string]func() ([]bench.Figure, error){
 		"race": func() (_ []bench.Figure, err error) {
 			s.Results, err = race(ctx, sizes, changes, seed)
 			return nil, err
 		},
-		"latency": func() ([]bench.Figure, error) { return bench.Latencies(ctx, 3) },
-		"cost":    func() ([]bench.Figure, error) { return bench.Costs(ctx) },
-		"scale":   func() ([]bench.Figure, error) { return bench.Scaling(ctx, 100) },
-		"plan":    func() ([]bench.Figure, error) { return bench.Planning(ctx, 20) },
+		"capacity": func() ([]bench.Figure, error) { return nil, s.measure(ctx, weeks, seed) },
+		"latency":  func() ([]bench.Figure, error) { return bench.Latencies(ctx, 3) },
+		"cost":     func() ([]bench.Figure, error) { return bench.Costs(ctx) },
+		"scale":    func() ([]bench.Figure, error) { return bench.Scaling(ctx, 100) },
+		"plan":     func() ([]bench.Figure, error) { return bench.Planning(ctx, 20) },
 	}
 	if n := slices.IndexFunc(parts, func(part string) bool { return measures[part] == nil }); n >= 0 {
-		return s, fmt.Errorf("--only takes race, latency, cost, scale and plan, not %q", parts[n])
+		return s, fmt.Errorf("--only takes race, latency, cost, scale, plan and capacity, not %q", parts[n])
 	}
 	if slices.ContainsFunc(sizes, func(macs int) bool { return macs < 1 || macs > 1000 }) {
 		return s, errors.New("--macs takes sizes from 1 to 1000")
+	}
+	if weeks < 1 || weeks > 8 {
+		return s, errors.New("--weeks takes a number from 1 to 8")
 	}
 	// One after the other, since some parts measure the whole process.
 	for _, part := range parts {
@@ -81,7 +87,7 @@ func measure(ctx context.Context, parts []string, sizes []int, changes []string,
 		s.Figures = append(s.Figures, figures...)
 		fmt.Fprintf(os.Stderr, "%s took %s\n", part, fleet.Span(time.Since(began)))
 	}
-	s.Misses = bench.Misses(s.Results, s.Figures)
+	s.Misses = append(bench.Misses(s.Results, s.Figures), s.misses()...)
 	return s, nil
 }
 
@@ -99,20 +105,28 @@ func race(ctx context.Context, sizes []int, changes []string, seed uint64) ([]be
 	if len(results) == 0 {
 		return nil, fmt.Errorf("there is no workload with the change %q", changes)
 	}
-	failures, cores := make([]error, len(results)), make(chan struct{}, runtime.GOMAXPROCS(0))
-	var running sync.WaitGroup
-	for n, entry := range results {
-		cores <- struct{}{}
-		if entry.Contender == bench.Contenders[0] {
-			fmt.Fprintln(os.Stderr, "racing on", entry.Workload)
+	return results, onEachCore(len(results), func(n int) (err error) {
+		if results[n].Contender == bench.Contenders[0] {
+			fmt.Fprintln(os.Stderr, "racing on", results[n].Workload)
 		}
+		results[n], err = bench.Race(ctx, results[n].Workload, results[n].Contender)
+		return err
+	})
+}
+
+// onEachCore runs so many tasks, in order, as many at a time as there are cores.
+func onEachCore(tasks int, run func(n int) error) error {
+	failures, cores := make([]error, tasks), make(chan struct{}, runtime.GOMAXPROCS(0))
+	var running sync.WaitGroup
+	for n := range tasks {
+		cores <- struct{}{}
 		running.Go(func() {
-			results[n], failures[n] = bench.Race(ctx, entry.Workload, entry.Contender)
+			failures[n] = run(n)
 			<-cores
 		})
 	}
 	running.Wait()
-	return results, errors.Join(failures...)
+	return errors.Join(failures...)
 }
 
 func (s sheet) show(screen report.Screen) {
@@ -126,6 +140,7 @@ func (s sheet) show(screen report.Screen) {
 		screen.Say(report.Plain, "\n%s: the floor is %d, and the limit %.1f minutes", workload[0].Workload, workload[0].Floor, workload[0].LimitMinutes)
 		screen.Table("  ", []string{"CONTENDER", "OUTCOME", "MINUTES", "OVER LIMIT", "LOWEST", "MINUTES OUT", "EXTRA HOST-HOURS", "API CALLS", "OWN USAGE"}, rows)
 	}
+	s.capacitySheet.show(screen)
 	var rows [][]report.Cell
 	for _, f := range s.Figures {
 		rows = append(rows, report.Cells(f.Name, fmt.Sprint(f.Value, " ", f.Unit), fmt.Sprint(f.AtMost, " ", f.Unit)))

@@ -5,7 +5,6 @@ import (
 
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/advice"
-	"github.com/macwarden/macwarden/internal/fleet/operation"
 )
 
 // diskMacOS is the version on the instance's present root. One that was updated in place says so in a tag,
@@ -43,8 +42,6 @@ func CheckTarget(op *Operation, instance fleet.Instance, managedOnly bool) *flee
 			Then("Its disks and interfaces may then be set to outlive it. %s", leftSwitchedOff(instance.Placement))
 	case managedOnly && !instance.Tags.Managed():
 		return fleet.Errorf(fleet.NotManaged, "%s lacks the tag %s=true, so the deployed stack may not change it.", id, fleet.TagManaged).Try("Add the tag, or use %s.", advice.Engine.To("local"))
-	case op.Kind == operation.KindReset && !instance.Tags.AsksForReset():
-		return fleet.Errorf(fleet.Cancelled, "%s no longer has the tag %s=%s.", id, fleet.TagReset, fleet.ResetNow)
 	case instance.Group() != "" && !op.Routine():
 		return fleet.Errorf(fleet.InvalidInput, "%s belongs to the Auto Scaling group %q, which would replace it if it stopped.", id, instance.Group()).Try("Use: %s", advice.On(advice.Refresh, instance.Group()))
 	case instance.Root.Volume == "":

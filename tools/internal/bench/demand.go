@@ -17,6 +17,8 @@ const (
 	startsAt = 9 * time.Hour
 	// mostHosts is every contender's limit.
 	mostHosts = 12
+	// lead is how long before a shift each contender begins to buy.
+	lead = 30 * time.Minute
 )
 
 // A Demand is a pattern of builds. All are synthetic.
@@ -69,6 +71,14 @@ func (d Demand) macsAt(at time.Duration) int {
 	return macs
 }
 
+// mostMacs is the size of a fleet that is always on.
+func (d Demand) mostMacs() int {
+	if !d.Scheduled {
+		return mostHosts
+	}
+	return slices.MaxFunc(d.shifts, func(a, b shift) int { return a.macs - b.macs }).macs
+}
+
 // policy is the demand's part of macwarden.yaml.
 func (d Demand) policy() string {
 	if !d.Scheduled {
@@ -78,7 +88,7 @@ func (d Demand) policy() string {
 	for _, s := range d.shifts {
 		windows += fmt.Sprintf("{when: Mon-Fri %02.0f:00-%02.0f:00, macs: %d}, ", s.opens.Hours(), s.closes.Hours(), s.macs)
 	}
-	return fmt.Sprintf("{maxHosts: %d, min: 1, schedule: [%s]}", mostHosts, windows)
+	return fmt.Sprintf("{maxHosts: %d, min: 1, lead: %s, schedule: [%s]}", mostHosts, lead, windows)
 }
 
 // jobs come at random. A shift's keep 60% of its Macs busy, and a few come at any hour. Half take under 20 minutes.

@@ -90,8 +90,8 @@ func (p Policy) Decide(g Group, now time.Time) (d Decision) {
 		d.Recall = max(0, min(len(g.hostsThat(Retiring)), d.Need-d.Supply))
 	}
 	d.Buy = max(0, min(min(most, max(steady, g.Queue.Lasting))-d.Supply-d.Recall, p.MaxHosts-len(g.Hosts)))
-	// A queue that cannot be read may be of any length.
-	if !g.Rollout && (g.Queue.Known || !p.Queue) {
+	// A queue that cannot be read may be of any length, and one look at it says little.
+	if !g.Rollout && (g.Queue.Known && g.Peaks.Age() > linger || !p.Queue) {
 		p.shrink(g, most, now, &d)
 	}
 	d.Desired = p.desired(g, d, now)
@@ -104,10 +104,7 @@ func (p Policy) shrink(g Group, most int, now time.Time, d *Decision) {
 			d.Release = append(d.Release, host.ID)
 		}
 	}
-	keep := max(d.Need, p.KeepHosts, min(most, g.Peaks.recent(now)))
-	for ahead := time.Duration(0); ahead <= Ahead; ahead += time.Hour {
-		keep = max(keep, min(most, g.Peaks.expected(now.Add(ahead))))
-	}
+	keep := max(d.Need, p.KeepHosts, min(most, g.Peaks.toKeepFor(now)))
 	usable := g.hostsThat(Serving, Ready, Coming)
 	if d.Supply <= keep {
 		return

@@ -1,6 +1,7 @@
 package sizing
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -15,6 +16,8 @@ type State struct {
 	Order *capacity.Order `json:"order,omitempty"`
 	// Bought are the hosts of the last 24 hours, in which none can be released.
 	Bought []Purchase `json:"bought,omitempty"`
+	// LastMacs has the member that was last seen on each host. Reads disagree while one leaves, and its host still counts.
+	LastMacs map[fleet.HostID]fleet.InstanceID `json:"lastMacs,omitempty"`
 	// Refusal is AWS's answer to the last order, if that bought nothing. It is asked again at NextTry.
 	Refusal string    `json:"refusal,omitempty"`
 	NextTry time.Time `json:"nextTry,omitzero"`
@@ -45,10 +48,22 @@ func (s *State) Settle(host fleet.HostID, refusals []fleet.Refusal, now time.Tim
 	s.Refusal, s.NextTry = capacity.AllocationFailure(&refusals[len(refusals)-1], order.Sources[0].Type, zones).Message, now.Add(capacity.RetryEvery-fleet.StaleFor)
 }
 
-// Forget drops the purchases that EC2's own list now accounts for.
-func (s *State) Forget(hosts fleet.Hosts, now time.Time) {
+// Update notes where the members are, and drops the hosts that have gone or that EC2's own list now accounts for.
+func (s *State) Update(hosts fleet.Hosts, members map[fleet.InstanceID]fleet.Instance, now time.Time) {
 	s.Bought = slices.DeleteFunc(s.Bought, func(p Purchase) bool {
 		host, _ := hosts.Find(p.Host)
 		return now.Sub(p.At) >= fleet.MinimumAllocation || host.Readiness == fleet.Released
 	})
+	last := map[fleet.HostID]fleet.InstanceID{}
+	for _, host := range hosts {
+		if mac := s.LastMacs[host.ID]; mac != "" && host.Readiness != fleet.Released && (len(host.Instances) == 0 || slices.Contains(host.Instances, mac)) {
+			last[host.ID] = mac
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(members)) {
+		if member := members[id]; member.State.Up() && member.Placement.Host != "" {
+			last[member.Placement.Host] = id
+		}
+	}
+	s.LastMacs = last
 }

@@ -37,7 +37,7 @@ func (s Survey) Settled() bool {
 }
 
 // Judge says what each host is to the group. Its hosts are those that were bought for it,
-// those that its members are on, and the empty ones that it could launch on and that were bought for no other group.
+// those that its members are or last were on, and the empty ones that it could launch on and that were bought for no other group.
 func (s Survey) Judge(queue Queue, now time.Time) Group {
 	g := Group{Size: override.OwnersSize(s.Group), Queue: queue, Peaks: s.State.Peaks, Rollout: s.Group.Tags.Operation() != "", Undrains: s.Group.Tags.Has(fleet.TagUndrain)}
 	members := map[fleet.HostID]fleet.Member{}
@@ -50,7 +50,7 @@ func (s Survey) Judge(queue Queue, now time.Time) Group {
 	for _, view := range s.Hosts {
 		member, hasMember := members[view.ID]
 		owner := view.Tags[fleet.TagCapacity]
-		ours := owner == s.Group.Name || hasMember || owner == "" && len(view.Instances) == 0 && s.Choice.Allows(view.Host)
+		ours := owner == s.Group.Name || hasMember || s.State.LastMacs[view.ID] != "" && (owner == "" || len(view.Instances) > 0) || owner == "" && len(view.Instances) == 0 && s.Choice.Allows(view.Host)
 		if !ours || view.Readiness == fleet.Released {
 			continue
 		}
@@ -78,7 +78,7 @@ func (s Survey) judge(view fleet.HostView, member fleet.Member, now time.Time) H
 		if slices.Contains(s.Retiring, member.ID) {
 			host.Use = Retiring
 		}
-	case member.ID != "" && !member.Present() && len(view.Instances) > 0:
+	case !member.Present() && slices.Contains(view.Instances, cmp.Or(member.ID, s.State.LastMacs[view.ID])):
 		host.Use = Scrubbing
 	case len(view.Instances) > 0 || view.Operation() != "" && view.Operation() != s.Group.Tags.Operation():
 		host.Use = Taken
