@@ -180,6 +180,7 @@ func (f *Fleet) addProfile() *string {
 			}
 		}
 		suppress(f.Role, "AwsSolutions-IAM4", "AWS keeps its policy for the SSM agent in step with the agent. Any other is one that the fleet's owner named.")
+		f.allowReset()
 		role = f.Role
 	}
 	f.output("RoleArn", "The role of the fleet's instances", role.RoleArn())

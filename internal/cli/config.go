@@ -25,7 +25,7 @@ func (a *app) configApplyCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "apply [FILE]",
 		Short: "Check a macwarden.yaml, show how it differs, and put it in force within a minute",
-		Long: "Apply changes observeOnly, pools, prices, refreshWindow and rootRetention on the deployed stack. A key that\n" +
+		Long: "Apply changes observeOnly, pools, capacity, prices, refreshWindow and rootRetention on the deployed stack. A key that\n" +
 			"the file leaves out goes back to its default. The other keys need a deployment, and apply says which of them differ.",
 		Example: "  macwarden config apply macwarden.yaml",
 		Args:    arguments("at most one file", 0, 1),

@@ -26,7 +26,7 @@ func (w *Warden) sweepSettings(ctx context.Context) error {
 		return err
 	}
 	if err := w.Tell(ctx, "settings/"+applied.At.String(), "a deployment has changed the settings",
-		fmt.Sprintf("The stack was deployed with new values for observeOnly, pools, prices, refreshWindow or rootRetention. All five are now as deployed, and no longer as they were applied on %s.", fleet.Moment(applied.At)),
+		fmt.Sprintf("The stack was deployed with new values for observeOnly, pools, capacity, prices, refreshWindow or rootRetention. All six are now as deployed, and no longer as they were applied on %s.", fleet.Moment(applied.At)),
 		"To see them: macwarden config show"); err != nil {
 		return err
 	}

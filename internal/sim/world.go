@@ -37,7 +37,6 @@ type World struct {
 // An OperationEvent is the detail of an "Operation State Change" event, and
 // also the part of a command's JSON output that the simulator reads.
 type OperationEvent struct {
-	Kind        string `json:"kind"`
 	OperationID string `json:"operationId"`
 	Kind        string `json:"kind"`
 	Target      string `json:"target"`

@@ -13,8 +13,19 @@ locals {
       dnsZones        = var.allow.dns_zones
       keys            = var.allow.keys
     }
+    capacity = { for group, policy in var.capacity : group => {
+      maxHosts  = policy.max_hosts
+      keepHosts = policy.keep_hosts
+      min       = policy.min
+      schedule  = policy.schedule
+      timeZone  = policy.time_zone
+      holidays  = policy.holidays
+      lead      = policy.lead == "" ? null : policy.lead
+      follow    = policy.follow
+      queue     = policy.queue
+    } }
     pools               = var.pools
-    prices              = var.prices
+    prices              = { hosts = var.prices.hosts, volumes = var.prices.volumes, savingsPlanDiscount = var.prices.savings_plan_discount }
     refreshWindow       = var.refresh_window
     rootRetention       = var.root_retention
     notify              = var.notify
@@ -38,10 +49,12 @@ locals {
     if !can(regex(local.stack.forms[key].pattern, entry))
   ] }
 
+  policy_entries = [for policy in var.capacity : 3 + length(policy.schedule) + length(policy.holidays) + 3 * try(length(policy.queue.metrics), 0)]
+
   # An entry may be the id of something that the same apply creates. So the numbers of
   # policies and parameters, which a plan has to know, go by how many entries there are.
   counts  = merge({ for key, entries in local.allowed : key => length(entries) }, { kmsKeyArn = 1 })
-  entries = sum(concat(values(local.counts), [for more in [var.pools, var.prices.hosts, var.prices.volumes, var.notify.emails] : length(more)]))
+  entries = sum(concat(values(local.counts), [for more in [var.pools, var.prices.hosts, var.prices.volumes, var.notify.emails] : length(more)], local.policy_entries))
 
   # A configuration that may not fit into a function's environment goes into parameters of its own.
   # SSM refuses two opening braces, and a piece should not begin or end with a space.

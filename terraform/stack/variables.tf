@@ -32,9 +32,39 @@ variable "pools" {
   }
 }
 
+variable "capacity" {
+  description = "By the name of a managed Auto Scaling group: how the stack buys and releases its hosts. max_hosts is the most that the group may hold."
+  type = map(object({
+    max_hosts  = number
+    keep_hosts = optional(number, 0)
+    min        = optional(number, 0)
+    schedule   = optional(list(object({ when = string, macs = number })), [])
+    time_zone  = optional(string, "")
+    holidays   = optional(list(string), [])
+    lead       = optional(string)
+    follow     = optional(bool, false)
+    queue = optional(object({
+      buildkite = optional(object({ org = string, queue = string }))
+      metrics   = optional(list(object({ namespace = string, name = string, dimensions = optional(map(string), {}) })), [])
+    }))
+  }))
+  default  = {}
+  nullable = false
+  validation {
+    condition = alltrue(flatten([for policy in var.capacity : [
+      for number in concat([policy.max_hosts, policy.keep_hosts, policy.min], policy.schedule[*].macs) : can(regex("^[0-9]{1,4}$", number)) && try(number <= policy.max_hosts, false)
+    ]]))
+    error_message = "A policy's max_hosts, keep_hosts, min and macs are whole numbers, and none may be above max_hosts."
+  }
+  validation {
+    condition     = alltrue([for policy in var.capacity : can(regex("^([0-9]{1,4}d|[0-9]{1,4}h([0-9]{1,4}m)?|[0-9]{1,4}m)$", coalesce(policy.lead, "1h")))])
+    error_message = "A policy's lead is a duration such as \"45m\", \"1h30m\" or \"2d\"."
+  }
+}
+
 variable "prices" {
-  description = "In USD: a host's hour by instance type, and a GiB for a month by volume type."
-  type        = object({ hosts = optional(map(number), {}), volumes = optional(map(number), {}) })
+  description = "In USD: a host's hour by instance type, and a GiB for a month by volume type. savings_plan_discount is a percentage."
+  type        = object({ hosts = optional(map(number), {}), volumes = optional(map(number), {}), savings_plan_discount = optional(number) })
   default     = {}
   nullable    = false
   validation {

@@ -19,6 +19,8 @@ const surge = `{at: 0m, run: relaunch ` + mac + ` --strategy surge --host h-0b00
 const fourMacs = "name: sabotage\n" + unswappableImages + `groups: [{name: ci, image: ` + oldImage + `, size: 4, autoAllocate: true}]
 steps: [{at: 0m, run: refresh ci --image ` + newImage + `}]`
 
+const sized = "name: sabotage\nengine: aws\nuntil: 20m\n" + twoImages + groupCI + "size: 1, min: 0, max: 9, tags: {" + managedTag + "}}]\n"
+
 // safeguards lists how to take each safeguard out, a scenario that then does
 // harm, and what the audit has to say of it.
 var safeguards = []struct {
@@ -29,7 +31,7 @@ var safeguards = []struct {
 		{"internal/cloud/launch.go", "ClientToken: text(action.Token), MinCount", "MinCount"},
 	}},
 	{"lock", twoSpares + "steps: [" + surge + ", " + strings.Replace(surge, "0m", "1m", 1) + "]", "live successors", []cut{
-		{"internal/fleet/relaunch/relaunch.go", "LockKey() string { return o.Target }", "LockKey() string { return string(o.ID) }"},
+		{"internal/fleet/relaunch/relaunch.go", "	return o.Target\n", "	return string(o.ID)\n"},
 		{"internal/fleet/tags.go", "return OperationID(t[TagOperation])", `return ""`},
 	}},
 	{"floor", fourMacs, "below its floor", []cut{
@@ -37,6 +39,12 @@ var safeguards = []struct {
 	}},
 	{"contained canary", canaryAndScaleOut, "The canary of ci leaked", []cut{
 		{"internal/fleet/rollout/asg/canary.go", "r.Contained = true", "r.Contained = false"},
+	}},
+	{"maxHosts", sized + "config: {capacity: {ci: {maxHosts: 2, queue: {buildkite: {org: example, queue: ci}}}}}\njobs: [{group: ci, at: 0m, count: 9, takes: 10m}]", "beyond its maxHosts", []cut{
+		{"internal/config/capacity.go", "	return p, errors.Join(v.mistakes...)", "	p.MaxHosts++\n	return p, errors.Join(v.mistakes...)"},
+	}},
+	{"idle Macs only", sized + "config: {capacity: {ci: {maxHosts: 2}}}\njobs: [{group: ci, at: 0m, count: 1, takes: 10m}]", "in the middle of a build", []cut{
+		{"internal/events/capacity_members.go", "known && percent < idleCPU", "known || percent < idleCPU"},
 	}},
 	{"give-back", fourMacs, "ci-hosts", []cut{
 		{"internal/steps/override.go", "case share == nil:", "case true:"},

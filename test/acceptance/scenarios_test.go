@@ -78,23 +78,27 @@ func told(result *sim.Result) string {
 // pin down one behaviour, under facts and cases, need fewer.
 func TestScenarios(t *testing.T) {
 	t.Parallel()
-	for _, area := range []string{"relaunch", "events", "hosts", "refresh", "lifecycle", "truth", "rollout", "capacity"} {
+	for _, area := range []string{"relaunch", "events", "hosts", "refresh", "lifecycle", "truth", "rollout"} {
 		eachScenario(t, area+"/*", seeds(t), checkScenario)
 	}
+	// These last for days, so their describe calls are not encoded.
+	eachScenario(t, "capacity/*", seeds(t), checkQuickly)
 	few := (seeds(t) + 6) / 7
 	eachScenario(t, "facts/*", few, checkScenario)
 	// The cases are many. Only a soak has their describe calls encoded, as the others always are.
 	check := checkScenario
 	if seeds(t) == 1 {
-		check = func(t *testing.T, file scenarioFile, seed uint64) {
-			checkStepsAndWords(t, file, play(t, parse(t, file.text), quick(seed)))
-		}
+		check = checkQuickly
 	}
 	eachScenario(t, "cases/*/*", few, check)
 }
 
 func checkScenario(t *testing.T, file scenarioFile, seed uint64) {
 	checkStepsAndWords(t, file, play(t, parse(t, file.text), cli.SimOptions(seed)))
+}
+
+func checkQuickly(t *testing.T, file scenarioFile, seed uint64) {
+	checkStepsAndWords(t, file, play(t, parse(t, file.text), quick(seed)))
 }
 
 // A comment "# says: TEXT" in a scenario is something that a person has to be told,

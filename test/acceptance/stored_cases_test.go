@@ -143,6 +143,14 @@ var onTheStack = map[string]upgrade{
 		groupCI + "size: 2, tags: {" + managedTag + `, "macwarden:refresh": auto}}]`, "{at: 5m, outside: new-image, target: ci, value: " + newImage + "}", "28m",
 		onNewImage + "2",
 	},
+	"reset": {
+		groupCI + "size: 1, tags: {" + managedTag + "}}]", `{at: 1m, outside: tag-member, target: ci, value: "macwarden:reset=now"}`, "5m",
+		onOldImage + "1, swapped: 1, terminated: 0",
+	},
+	"retire": {
+		"until: 15m\ntimings: {scrub: 5m}\nconfig: {capacity: {ci: {maxHosts: 2, min: 1}}}\n" + groupCI + "size: 2, min: 0, drain: 10m, tags: {" + managedTag + "}}]", runNow("status"), "5m",
+		onOldImage + "1, terminated: 1, groups.ci.desired: 1",
+	},
 	"launch-hook": {
 		groupCI + "size: 1, max: 2, spareHosts: 1, hooks: true, tags: {" + managedTag + "}}]", "{at: 0m, outside: set-desired, target: ci, value: 2}", "5m",
 		onOldImage + "2, launched: 1, calls.CompleteLifecycleAction: 1",

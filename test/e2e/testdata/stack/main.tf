@@ -25,6 +25,9 @@ module "macwarden" {
   observe_only         = try(local.settings.observeOnly, null)
   pools                = try(local.settings.pools, null)
   prices               = try(local.settings.prices, null)
+  capacity = { for group, policy in try(local.settings.capacity, {}) : group => {
+    max_hosts = policy.maxHosts, min = policy.min, time_zone = policy.timeZone, schedule = policy.schedule, lead = policy.lead, queue = policy.queue
+  } }
   refresh_window       = try(local.settings.refreshWindow, null)
   root_retention       = try(local.settings.rootRetention, null)
   notify               = try(local.settings.notify, null)
