@@ -102,13 +102,24 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringVar((*string)(&a.Engine), "engine", string(client.Auto), "where operations run: local, aws, or auto for the deployed stack if there is one")
 	flags.StringVar(&a.ConfigFile, "config", "", "the settings for the local engine, or to deploy (default: ./macwarden.yaml if it exists)")
 	flags.StringVar(&a.Table, "table", "", "run on the local engine, and share its records in this DynamoDB table; \"stack\" is the deployed stack's")
-	root.AddCommand(
-		a.statusCommand(), a.waitCommand(), a.relaunchCommand(), a.startCommand(), a.parkCommand(), a.refreshCommand(), a.rollbackCommand(), a.restoreCommand(), a.rootsCommand(), a.hooksCommand(),
-		a.offeringsCommand(), a.hostsCommand(), a.opsCommand(), a.pauseCommand(true), a.pauseCommand(false),
-		a.planCommand(), a.simulateCommand(), a.demoCommand(), a.documentCommand(), a.resetHookCommand(), a.costCommand(), a.doctorCommand(), a.versionCommand(),
-		a.stackCommand(), a.configCommand(), a.adoptCommand(), a.selftestCommand(),
-	)
+	addGroup(root, "See the fleet:", a.statusCommand(), a.costCommand(), a.planCommand(), a.doctorCommand())
+	addGroup(root, "Change Macs:", a.relaunchCommand(), a.refreshCommand(), a.rollbackCommand(), a.startCommand(), a.parkCommand(), a.rootsCommand())
+	addGroup(root, "Follow and finish changes:", a.opsCommand(), a.restoreCommand())
+	addGroup(root, "Work with hosts:", a.waitCommand(), a.offeringsCommand(), a.hostsCommand())
+	addGroup(root, "Set up the stack, which works unattended:",
+		a.stackCommand(), a.configCommand(), a.adoptCommand(), a.hooksCommand(), a.documentCommand(), a.resetHookCommand(), a.pauseCommand(true), a.pauseCommand(false))
+	addGroup(root, "Try it out:", a.demoCommand(), a.simulateCommand(), a.selftestCommand())
+	root.AddCommand(a.versionCommand())
 	return root
+}
+
+// addGroup adds commands that --help lists under one title.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
 }
 
 // parent makes a command that only holds others. Cobra would answer a mistyped

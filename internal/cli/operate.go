@@ -48,7 +48,7 @@ func (a *app) confirmPlan(ctx context.Context, c *client.Client, p client.Plan) 
 		a.Stderr.RestoreIntent(p.Refresh)
 	case p.Refresh != nil:
 		a.showIntent(ctx, c, p)
-		a.warnInCI(c, "What the refresh borrows of the group is\nnoted")
+		a.warnInCI(c, "The group's own size and settings are\nnoted")
 		a.warnOfBuilds(p.Refresh.Preview.Undrained, p.Refresh.Total)
 	case p.Rollout != nil:
 		a.showIntent(ctx, c, p)

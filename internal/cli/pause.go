@@ -11,10 +11,10 @@ import (
 )
 
 func (a *app) pauseCommand(pause bool) *cobra.Command {
-	use, short, done := "unpause", "Let the deployed stack begin work unasked again", "The stack works unasked again, beginning with what it had put off."
+	use, short, done := "unpause", "Let the deployed stack begin work by itself again", "The stack works by itself again, beginning with what it had put off."
 	if pause {
-		use, short = "pause", "Keep the deployed stack from beginning any work unasked"
-		done = "The stack begins nothing unasked until: macwarden unpause\nWhat is already running goes on; see it with: macwarden ops list"
+		use, short = "pause", "Keep the deployed stack from beginning any work by itself"
+		done = "The stack begins nothing by itself until: macwarden unpause\nWhat is already running goes on; see it with: macwarden ops list"
 	}
 	return &cobra.Command{Use: use, Short: short, Args: noArguments, RunE: func(command *cobra.Command, _ []string) error {
 		ctx := command.Context()

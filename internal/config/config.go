@@ -20,14 +20,14 @@ const DefaultLogRetentionDays = 90
 
 // Config is macwarden.yaml. Its zero value is what applies without the file.
 type Config struct {
-	// ObserveOnly makes the stack report what it would do unasked, and not do it.
+	// ObserveOnly makes the stack report what it would do by itself, and not do it.
 	ObserveOnly bool            `yaml:"observeOnly" json:"observeOnly,omitempty"`
 	Allow       Allow           `yaml:"allow" json:"allow,omitzero"`
 	Pools       map[string]Pool `yaml:"pools" json:"pools,omitempty"`
 	Prices      Prices          `yaml:"prices" json:"prices,omitzero"`
 	// Capacity has the stack buy and release the hosts of managed groups, by each group's name.
 	Capacity map[string]Capacity `yaml:"capacity" json:"capacity,omitempty"`
-	// RefreshWindow limits when unasked refreshes begin, like "Sat 02:00-06:00" (UTC).
+	// RefreshWindow limits when automatic refreshes begin, like "Sat 02:00-06:00" (UTC).
 	RefreshWindow string `yaml:"refreshWindow" json:"refreshWindow,omitempty"`
 	// RootRetention is how long the stack keeps the old roots of managed Macs, like "30d". Without it, for ever.
 	RootRetention string `yaml:"rootRetention" json:"rootRetention,omitempty"`

@@ -36,7 +36,7 @@ func (w *Warden) sweepCapacity(ctx context.Context, groups []fleet.Group, hosts 
 	short, deadline := 0.0, w.Clock.Now().Add(buyingTime)
 	for _, name := range slices.Sorted(maps.Keys(configured.Capacity)) {
 		s := &sizer{Warden: w, name: name, settings: configured.Capacity[name], running: running, deadline: deadline}
-		err := s.run(ctx, groups, hosts)
+		err := s.runUntilLaunched(ctx, groups, hosts)
 		if _, refused := cloud.AsRefusal(err); refused || errors.As(err, new(*fleet.Error)) {
 			s.short, err = true, s.tell(ctx, "stopped", "is not being sized", wording.Text(cloud.Explain(err).Advice()))
 		}
@@ -65,6 +65,8 @@ type sizer struct {
 	row       store.Row[sizing.State]
 	group     sizing.Group
 	unneeded  []fleet.HostID
+	// gotHost is set once a host has been bought, or added to the resource group.
+	gotHost bool
 	// short is set if a window is about to open without its Macs, or if the policy cannot be carried out at all.
 	short bool
 }
@@ -77,6 +79,26 @@ func (s *sizer) tell(ctx context.Context, key, subject string, lines ...string) 
 func (s *sizer) may(ctx context.Context, key, work string) (bool, error) {
 	held, err := s.held(ctx, "capacity/"+s.name+"/"+key, fmt.Sprintf("%s for the capacity policy of the group %q", work, s.name))
 	return !held && err == nil, err
+}
+
+// runUntilLaunched looks again soon after it has got a host, so that waiting builds do not lose a minute at each step.
+func (s *sizer) runUntilLaunched(ctx context.Context, groups []fleet.Group, hosts fleet.Hosts) error {
+	for {
+		s.gotHost = false
+		if err := s.run(ctx, groups, hosts); err != nil || !s.gotHost || !s.Clock.Now().Before(s.deadline) {
+			return err
+		}
+		err := s.Clock.Sleep(ctx, fleet.UsualLag)
+		if err == nil {
+			groups, err = s.Cloud.Groups(ctx, true)
+		}
+		if err == nil {
+			hosts, err = s.Watcher.View(ctx, fleet.StackTiming.Settle.D())
+		}
+		if err != nil {
+			return err
+		}
+	}
 }
 
 func (s *sizer) run(ctx context.Context, groups []fleet.Group, hosts fleet.Hosts) (err error) {

@@ -84,6 +84,7 @@ func (s *sizer) finishOrder(ctx context.Context) error {
 		return err
 	}
 	if state.Settle(fleet.HostID(outcome.ID), outcome.Refusals, s.Clock.Now()); outcome.ID != "" {
+		s.gotHost = true
 		s.Log.Info("allocated a host", "hostId", outcome.ID, "group", s.name)
 	}
 	return s.Store.Capacities.Put(ctx, &s.row)
@@ -96,7 +97,7 @@ func (s *sizer) join(ctx context.Context) error {
 		if view, _ := s.survey.Hosts.Find(host); outcome.Refusal != nil && s.Clock.Now().Sub(view.Allocated) > outcome.Refusal.JoinPatience()+fleet.SettingLag {
 			return outcome.Refusal.Failure(fleet.Failed, fmt.Sprintf("%s is allocated, but could not be added to %s", host, s.placement.ResourceGroup))
 		}
-		if err != nil {
+		if s.gotHost = s.gotHost || outcome.Refusal == nil; err != nil {
 			return err
 		}
 	}

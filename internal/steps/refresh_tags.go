@@ -23,7 +23,7 @@ func (s refreshSteps) saveWithTags(ctx context.Context, op *asg.Operation) error
 	if err := s.Registry.Save(ctx, op); err != nil {
 		return err
 	}
-	if err := s.warnIfRefused(op, "What the refresh borrows could not be noted in the group's tags", s.Cloud.TagGroup(ctx, op.Target, tags)); err != nil {
+	if err := s.warnIfRefused(op, "The group's own size and settings could not be noted in its tags", s.Cloud.TagGroup(ctx, op.Target, tags)); err != nil {
 		return err
 	}
 	overrides.Noted = merged

@@ -18,7 +18,7 @@ images: [{id: ` + oldImage + `}]
 hosts: [{id: ` + ownHost + `, tags: {"macwarden:pool": "=SUM(A1)"}}, {id: ` + spareHost + `, age: 1h, tags: {"macwarden:pool": "=SUM(A1)"}}]
 groups: [{name: ci, image: ` + oldImage + `, size: 1, min: 0, max: 2, drain: 1m, tags: {` + managedTag + `}}]
 jobs: [{group: ci, at: 10m, count: 4, takes: 20m}]
-steps: [{at: 3h, run: cost --since 1d}, {at: 3h, run: cost --since 1d --csv text}, {at: 3h, run: cost --since 1d text}, {at: 3h, run: plan capacity ci}, {at: 3h, run: plan capacity ci text}]
+steps: [{at: 4h, run: cost --since 1d}, {at: 4h, run: cost --since 1d --csv text}, {at: 4h, run: cost --since 1d text}, {at: 4h, run: plan capacity ci}, {at: 4h, run: plan capacity ci text}]
 `
 
 func decoded[Document any](t *testing.T, text string) (document Document) {
@@ -40,16 +40,16 @@ func TestCostAgreesWithTheAccountsOwnBill(t *testing.T) {
 		}
 	}
 	near("the watched time", hours.Total()-hours.Unknown, result.BilledHostHours)
-	near("the time of the old, empty host", hours.Empty, 3)
+	near("the time of the old, empty host", hours.Empty, 4)
 	// Two hosts were there for the nine hours since midnight, and one for the last hour of them.
 	near("the time before the stack", hours.Unknown, 19)
 	near("the price", cost.Total.USD.Total(), hours.Total()/2)
-	if hours.Held < 3 {
-		t.Errorf("%.2f hours were held, and the young host alone has 3", hours.Held)
+	if hours.Held < 4 {
+		t.Errorf("%.2f hours were held, and the young host alone has 4", hours.Held)
 	}
-	mustContain(t, result.Commands[1].Stdout, "hosts,,'=SUM(A1),mac2.metal,0.00,3.0")
-	mustContain(t, printed(result.Commands[2]), "The largest waste is 3 hours of")
-	mustContain(t, printed(result.Commands[2]), "The stack's watcher has no history of 9.0 of these 12.0 hours")
+	mustContain(t, result.Commands[1].Stdout, "hosts,,'=SUM(A1),mac2.metal,0.00,4.0")
+	mustContain(t, printed(result.Commands[2]), "The largest waste is 4 hours of")
+	mustContain(t, printed(result.Commands[2]), "The stack's watcher has no history of 9.0 of these 13.0 hours")
 
 	plan := decoded[replay.Comparison](t, result.Commands[3].Stdout)
 	if plan.Builds != 4 || plan.Peak != 4 || plan.Options[0].Name != "as configured" || plan.Options[0].HostsBought != 1 {

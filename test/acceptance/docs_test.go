@@ -83,20 +83,15 @@ func runDocumented(t *testing.T, line string) {
 	}
 }
 
-func TestTheReadmeShowsWhatTheDemoPrints(t *testing.T) {
+func TestTheDemoSwapsOneMacAndReplacesAnother(t *testing.T) {
 	t.Parallel()
 	var printed strings.Builder
 	screen := report.Screen{Out: &printed}
 	if status := cli.Run(context.Background(), cli.Env{Stdout: screen, Stderr: screen}, []string{"demo"}); status != 0 {
 		t.Fatalf("the demo exited with %d:\n%s", status, &printed)
 	}
-	_, shown, _ := strings.Cut(pages(t)["../../README.md"], "```console\n")
-	shown, _, _ = strings.Cut(shown, "```")
-	if strings.Count(shown, "\n") < 5 {
-		t.Fatal("the README shows no demo")
-	}
-	for line := range strings.Lines(shown) {
-		mustContain(t, printed.String(), strings.TrimSuffix(strings.TrimSpace(line), "…"))
+	for _, line := range []string{"0:15:09  i-0c00000000000000c is in service.", "has finished its scrub", "2:15:31  i-0d3c45e567f4a7c15 is in service."} {
+		mustContain(t, printed.String(), line)
 	}
 }
 

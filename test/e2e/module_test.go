@@ -91,6 +91,9 @@ func TestTheModuleGrowsTo200GroupsAndRefusesBadSettingsOnMoto(t *testing.T) {
 	wantIn(t, w.refusal(w.tofu, "apply -auto-approve"), `allow.dns_zones: expected`)
 	w.write("macwarden.yaml", []byte("{prices: {hosts: {mac2: 1}}}"))
 	wantIn(t, w.refusal(w.tofu, "plan"), "prices.hosts: expected an instance type")
+	const policy = "capacity: {ci: {maxHosts: %d, min: 1, timeZone: Europe/Berlin, lead: 2h, schedule: [{when: Mon-Fri 09:00-18:00, macs: 4}], queue: {buildkite: {org: example, queue: ci}}}}"
+	w.write("macwarden.yaml", fmt.Appendf(nil, policy, 3))
+	wantIn(t, w.refusal(w.tofu, "plan"), "max_hosts")
 	w.write("macwarden.yaml", []byte("{refreshWindow: Caturday}"))
 	wantIn(t, w.refusal(w.tofu, "plan"), "Expected days and UTC times")
 	w.write("macwarden.yaml", manyGroups(200))

@@ -30,7 +30,7 @@ func (s *capacitySheet) measure(ctx context.Context, weeks int, seed uint64) err
 		results[n], err = bench.Size(ctx, demands[n/sizers], bench.Sizers[n%sizers])
 		return err
 	})
-	clean, cleanErr := bench.MeasureCleanMacs(ctx, 3)
+	clean, cleanErr := bench.MeasureCleanMacs(ctx, 2)
 	if err := errors.Join(err, cleanErr); err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ func (s Screen) owner(p *adopt.Plan) {
 		s.Say(Plain, "Remove any macwarden: tag from your Terraform files, or it shows as a change in every plan.")
 		if group {
 			s.Say(Plain, "Change the image in Terraform, and then refresh without --image, which would add a template version of its own.\n"+
-				"Do not apply during a refresh, which may borrow min_size, max_size and the template's version. The hooks cause no drift.")
+				"Do not apply during a refresh, which may change min_size, max_size and the template's version until it ends. The hooks cause no drift.")
 		}
 		s.Say(Plain, "")
 	case adopt.CloudFormation:

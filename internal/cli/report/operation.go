@@ -70,7 +70,7 @@ func StatusCell(v client.View) Cell {
 func (s Screen) Operation(v client.View) {
 	s.Say(Strong, "Operation %s: %s of %s in %s, begun %s", v.ID, v.Kind, v.Target, v.Region, fleet.Moment(v.Started))
 	if v.Trigger != "" {
-		s.Say(Plain, "Begun unasked, because %s.", v.Trigger)
+		s.Say(Plain, "Begun automatically, because %s.", v.Trigger)
 	}
 	if v.Trigger == "" && v.StartedBy != "" {
 		s.Say(Plain, "Started by %s.", v.StartedBy)

@@ -84,7 +84,7 @@ func (s Screen) firstRows(most int, header []string, rows [][]Cell) {
 
 func (s Screen) showNotices(status *client.Status) {
 	if status.Paused {
-		s.Say(Caution, "The stack is paused, and begins nothing unasked until: macwarden unpause")
+		s.Say(Caution, "The stack is paused, and begins nothing by itself until: macwarden unpause")
 	}
 	if len(status.Unread) > 0 {
 		s.wrapped(Caution, "", "Parts are missing, because you may not call %s.", fleet.List(status.Unread))

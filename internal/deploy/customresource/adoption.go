@@ -52,7 +52,7 @@ func Adoption(ctx context.Context, account *cloud.Account, request Request[Adopt
 
 func disown(ctx context.Context, account *cloud.Account, group fleet.Group, tags fleet.Tags) error {
 	if holder := group.Tags.Operation(); holder != "" && group.Tags.Managed() {
-		return fleet.Errorf(fleet.Busy, "The group %q is busy with operation %s, which could not give back what it has borrowed once the tags are gone.", group.Name, holder).
+		return fleet.Errorf(fleet.Busy, "The group %q is busy with operation %s, which could not put the group's settings back once the tags are gone.", group.Name, holder).
 			Try("Wait for it, or run %s, and delete again.", advice.On(advice.Cancel, holder))
 	}
 	if err := account.UntagGroup(ctx, group.Name, stillOn(group, tags)); err != nil {

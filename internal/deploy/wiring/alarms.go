@@ -57,7 +57,7 @@ var Alarms = []Alarm{
 	},
 	{
 		Name: "relaunch-limit-reached", Metric: ours(MetricRelaunchLimitReached, "Sum"),
-		Advice: "A Mac needed more than 3 unasked relaunches in a day, so macwarden has left it down. Find out what keeps ending it, then run macwarden relaunch or macwarden start.",
+		Advice: "A Mac needed more than 3 automatic relaunches in a day, so macwarden has left it down. Find out what keeps ending it, then run macwarden relaunch or macwarden start.",
 	},
 	{
 		Name: "pool-outage", Metric: ours(MetricPoolsInOutage, "Maximum"),

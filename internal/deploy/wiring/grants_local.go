@@ -22,7 +22,7 @@ func LocalPolicy(s Stack) Policy {
 		Roles: named.Roles(), Documents: named.Allow.Documents, ImageParameters: named.Allow.ImageParameters, LaunchTemplates: []string{"*"},
 		ResourceGroups: []string{s.ARN("resource-groups", "group/*")}, Keys: []string{s.arnIn("*", "kms", "key/*")},
 	}}
-	grants := []Grant{findStack, readPrices, examineAccount, adoptTargets, releaseHosts}
+	grants := []Grant{findStack, readPrices, readMetrics, examineAccount, adoptTargets, releaseHosts}
 	for _, name := range []string{RelaunchSteps, RefreshSteps} {
 		function, _ := FunctionNamed(name)
 		grants = append(grants, function.Grants...)

@@ -30,7 +30,8 @@ func TestAStackSurvivesItsJSON(t *testing.T) {
 }
 
 func TestTheTableRefersOnlyToItself(t *testing.T) {
-	var used []string
+	// Auto Scaling calls this one.
+	used := []string{wiring.TerminationPolicy}
 	for _, machine := range wiring.Machines {
 		used = append(used, machine.Function)
 	}

@@ -53,7 +53,11 @@ func ReleaseHold(host fleet.HostView, all fleet.Hosts, demand Demand, now time.T
 	switch {
 	case len(host.Instances) > 0:
 		leaving := !slices.ContainsFunc(host.Instances, func(id fleet.InstanceID) bool { return !slices.Contains(demand.Leaving, id) })
-		return &Hold{Kind: Occupied, Code: fleet.Busy, Passing: leaving, Reason: fmt.Sprintf("it is occupied by %s. Park or terminate that first", fleet.List(host.Instances))}
+		reason := "it is occupied by %s. Park or terminate that first"
+		if leaving {
+			reason = "it is occupied by %s, which is shutting down"
+		}
+		return &Hold{Kind: Occupied, Code: fleet.Busy, Passing: leaving, Reason: fmt.Sprintf(reason, fleet.List(host.Instances))}
 	case now.Before(host.ReleasableAt()) && host.Readiness != fleet.Broken:
 		return &Hold{Kind: FirstDay, Code: fleet.Busy, Passing: true, Until: host.ReleasableAt(),
 			Reason: fmt.Sprintf("AWS keeps a Mac host for 24 hours. It can be released from %s, in %s", fleet.Moment(host.ReleasableAt()), fleet.Span(host.ReleasableAt().Sub(now)))}

@@ -16,7 +16,7 @@ func (o *Header) BeginWindDown(reason *fleet.Error, now time.Time) {
 	}
 	o.WindDown = reason
 	if o.Phase != PhaseCheck {
-		o.Say(now, "Winding down: %s", reason.Message)
+		o.Say(now, "Stopping: %s", reason.Message)
 	}
 }
 

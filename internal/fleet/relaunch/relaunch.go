@@ -156,11 +156,17 @@ func (o *Operation) ExpectedEnd(now time.Time) time.Time {
 	return time.Time{}
 }
 
+// keepRoutine is short because a fleet has a reset for every build.
+const keepRoutine = 2 * 24 * time.Hour
+
 // Expires implements operation.Operation. The record is kept while it may hold
 // the only account of a terminated instance.
 func (o *Operation) Expires() time.Time {
 	if j := o.Job(); o.Resumable() || j != nil && j.Terminated && !j.Healthy && !j.Final {
 		return time.Time{}
+	}
+	if o.Routine() && o.Status == operation.StatusSucceeded {
+		return o.Ended.Add(keepRoutine)
 	}
 	return o.Header.Expires()
 }

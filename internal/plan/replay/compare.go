@@ -39,6 +39,9 @@ type Option struct {
 // Compare fills in the outcome of the configured policy, if there is one, and of some that are sized by the builds.
 func (c *Comparison) Compare(demand Demand, configured *sizing.Policy, usual fleet.Durations) {
 	c.From, c.Until, c.Builds = demand.From, demand.Until, len(demand.Jobs)
+	if c.Until.Sub(c.From) < 7*day {
+		c.Notes = append(c.Notes, "The period is shorter than a week, so it flatters a policy that buys hosts: what is left of their 24 hours at its end is not counted.")
+	}
 	atArrival := demand.runningAtEachArrival()
 	c.Peak = slices.Max(atArrival)
 	slices.Sort(atArrival)

@@ -89,7 +89,7 @@ func Run(policy sizing.Policy, demand Demand, usual fleet.Durations) Outcome {
 	r := &run{policy: policy, usual: usual, random: rand.New(rand.NewPCG(1, 1)), now: demand.From}
 	r.Starts, r.billed = make([]time.Time, len(demand.Jobs)), make([]int, policy.MaxHosts+1)
 	for range max(policy.Min, policy.KeepHosts) {
-		r.buy(sizing.Serving, r.now.Add(-fleet.MinimumAllocation))
+		r.buy(r.now.Add(-fleet.MinimumAllocation))
 	}
 	held := r.HostsBought
 	for giveUp := demand.Until.Add(7 * 24 * time.Hour); r.now.Before(demand.Until) || r.started < len(demand.Jobs) && r.now.Before(giveUp); r.now = r.now.Add(time.Minute) {
@@ -124,10 +124,11 @@ func (r *run) count(matches func(*host) bool) (n int) {
 	return n
 }
 
-func (r *run) buy(use sizing.Use, at time.Time) {
+func (r *run) buy(at time.Time) *host {
 	r.HostsBought++
 	id := strconv.Itoa(r.HostsBought)
-	r.hosts = append(r.hosts, &host{Host: sizing.Host{ID: fleet.HostID(id), Mac: fleet.InstanceID(id), Allocated: at, Use: use}})
+	r.hosts = append(r.hosts, &host{Host: sizing.Host{ID: fleet.HostID(id), Mac: fleet.InstanceID(id), Allocated: at, Use: sizing.Serving}})
+	return r.hosts[len(r.hosts)-1]
 }
 
 func (r *run) advanceHosts() {
@@ -136,7 +137,7 @@ func (r *run) advanceHosts() {
 		case h.Use == sizing.Retiring && !r.now.Before(h.busyUntil):
 			h.Use, h.scrubFrom = sizing.Scrubbing, r.now.Add(r.usual.Terminate)
 			h.scrubUntil = h.scrubFrom.Add(r.usual.Scrub)
-		case h.Use == sizing.Coming, h.Use == sizing.Scrubbing && !r.now.Before(h.scrubUntil):
+		case h.Use == sizing.Scrubbing && !r.now.Before(h.scrubUntil):
 			h.Use = sizing.Ready
 		}
 	}
@@ -193,6 +194,6 @@ func (r *run) decide(queue int) {
 		}
 	}
 	for range d.Buy {
-		r.buy(sizing.Coming, r.now)
+		r.buy(r.now).busyUntil = r.now.Add(r.usual.Boot)
 	}
 }

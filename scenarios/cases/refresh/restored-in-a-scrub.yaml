@@ -1,6 +1,6 @@
 # After kill -9 and a lost state folder, one command gives everything back.
 # says: macwarden restore ci
-# says: has back all that was borrowed
+# says: has its own size and settings back
 # never: delete-tags
 name: restored-in-a-scrub
 images:

@@ -10,6 +10,7 @@ import (
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/plan/replay"
 	"github.com/macwarden/macwarden/internal/sim"
+	"github.com/macwarden/macwarden/internal/sim/account"
 	"github.com/macwarden/macwarden/internal/sim/scenario"
 )
 
@@ -145,11 +146,15 @@ func MeasureCleanMacs(ctx context.Context, days int) (CleanMacs, error) {
 	const hosts = 2
 	rate := func(afterJob scenario.AfterJob) (float64, error) {
 		run, err := Workload{Seed: 0}.play(ctx, fmt.Sprintf("engine: aws\nuntil: %dd\ngroups: [{name: %s, image: %s, size: %d, afterJob: %s, tags: {%s}}]\njobs: [{group: %[2]s, at: 0m, count: %[7]d, takes: 30m}]\n",
-			days, groupName, oldImage, hosts, afterJob, managed, 48*hosts*days), quick(1))
+			days, groupName, oldImage, hosts, afterJob, managed, 36*hosts*days), quick(1))
 		if err != nil {
 			return 0, err
 		}
-		return rounded(float64(run.Jobs.Done)/hosts/float64(days), 1), nil
+		// The run goes on until the queue is empty.
+		done := slices.DeleteFunc(run.Jobs.All, func(job *account.Job) bool {
+			return job.Killed || job.Ended == nil || *job.Ended > time.Duration(days)*day
+		})
+		return rounded(float64(len(done))/hosts/float64(days), 1), nil
 	}
 	reset, err := rate(scenario.Resets)
 	terminating, otherErr := rate(scenario.Terminates)

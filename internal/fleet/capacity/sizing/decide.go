@@ -38,7 +38,14 @@ type Host struct {
 	Stays bool
 }
 
+// terminating is about how long a Mac takes to leave its host.
+const terminating = 10 * time.Minute
+
+// releasable reports whether the host's 24 hours are over, or will be by the time that its Mac has gone.
 func (h Host) releasable(now time.Time) bool {
+	if h.Use == Serving {
+		now = now.Add(terminating)
+	}
 	return !h.Stays && now.Sub(h.Allocated) >= fleet.MinimumAllocation
 }
 
@@ -57,6 +64,21 @@ type Group struct {
 
 func (g Group) hostsThat(uses ...Use) []Host {
 	return slices.DeleteFunc(slices.Clone(g.Hosts), func(h Host) bool { return !slices.Contains(uses, h.Use) })
+}
+
+// toBuyFor is the queue that has lasted. In a burst, when there are more than two builds
+// for each Mac that has had time to boot, it is the whole queue at once.
+func (g Group) toBuyFor(now time.Time) int {
+	working := g.Elsewhere
+	for _, host := range g.hostsThat(Serving, Ready, Coming) {
+		if now.Sub(host.Allocated) > step {
+			working++
+		}
+	}
+	if g.Queue.Now > 2*working {
+		return g.Queue.Now
+	}
+	return g.Queue.Lasting
 }
 
 // A Decision is what to do about a group now.
@@ -89,7 +111,7 @@ func (p Policy) Decide(g Group, now time.Time) (d Decision) {
 	if g.Undrains {
 		d.Recall = max(0, min(len(g.hostsThat(Retiring)), d.Need-d.Supply))
 	}
-	d.Buy = max(0, min(min(most, max(steady, g.Queue.Lasting))-d.Supply-d.Recall, p.MaxHosts-len(g.Hosts)))
+	d.Buy = max(0, min(min(most, max(steady, g.toBuyFor(now)))-d.Supply-d.Recall, p.MaxHosts-len(g.Hosts)))
 	// A queue that cannot be read may be of any length, and one look at it says little.
 	if !g.Rollout && (g.Queue.Known && g.Peaks.Age() > linger || !p.Queue) {
 		p.shrink(g, most, now, &d)
@@ -143,7 +165,8 @@ func (p Policy) desired(g Group, d Decision, now time.Time) int {
 	ready := slices.DeleteFunc(g.hostsThat(Ready), func(h Host) bool { return slices.Contains(d.Release, h.ID) })
 	paidFor := 0
 	for _, host := range ready {
-		if host.Allocated.Add(fleet.MinimumAllocation).Sub(now) > turnaround {
+		// A rollout may have bought it to launch on.
+		if !g.Rollout && host.Allocated.Add(fleet.MinimumAllocation).Sub(now) > turnaround {
 			paidFor++
 		}
 	}

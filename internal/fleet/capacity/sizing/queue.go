@@ -13,8 +13,8 @@ const (
 	QueueWindow = 15 * time.Minute
 	// queueFresh is how old the last value may be. It allows for a queue that is published every five minutes.
 	queueFresh = 10 * time.Minute
-	// lasting is how long builds must wait before a host is bought for them, for 24 hours.
-	lasting = 3 * time.Minute
+	// lasting is how long a few builds must wait before a host is bought for them, for 24 hours.
+	lasting = 5 * time.Minute
 )
 
 // A Sample is the number of builds that waited or ran in one minute.

@@ -96,8 +96,8 @@ func TestAQueueIsTheSumOfMetricsThatComeAtOtherTimes(t *testing.T) {
 		want    sizing.Queue
 	}{
 		"every five minutes": {[][]fleet.Point{{ago(7, 2), ago(2, 3)}, {ago(6, 4), ago(1, 4.5)}}, sizing.Queue{Known: true, Now: 8, Lasting: 6}},
-		"a spike":            {[][]fleet.Point{{ago(4, 1), ago(3, 1), ago(2, 1), ago(1, 1e30)}}, sizing.Queue{Known: true, Now: 1_000_000, Lasting: 1}},
-		"one is missing":     {[][]fleet.Point{{ago(5, 2), ago(1, 2)}, nil}, sizing.Queue{Now: 2, Lasting: 2}},
+		"a spike":            {[][]fleet.Point{{ago(6, 1), ago(3, 1), ago(2, 1), ago(1, 1e30)}}, sizing.Queue{Known: true, Now: 1_000_000, Lasting: 1}},
+		"one is missing":     {[][]fleet.Point{{ago(6, 2), ago(1, 2)}, nil}, sizing.Queue{Now: 2, Lasting: 2}},
 		"stale":              {[][]fleet.Point{{ago(11, 0)}}, sizing.Queue{}},
 	} {
 		samples, complete := sizing.Sum(c.metrics, noon)

@@ -33,7 +33,10 @@ type Survey struct {
 
 // Settled reports whether the reads agree on where each member is.
 func (s Survey) Settled() bool {
-	return !slices.ContainsFunc(s.Group.Members, func(m fleet.Member) bool { return m.Counts() && s.Instances[m.ID].Placement.Host == "" })
+	return !slices.ContainsFunc(s.Group.Members, func(m fleet.Member) bool {
+		instance, listed := s.Instances[m.ID]
+		return m.Counts() && (!listed || instance.State.Up() && instance.Placement.Host == "")
+	})
 }
 
 // Judge says what each host is to the group. Its hosts are those that were bought for it,
@@ -42,7 +45,9 @@ func (s Survey) Judge(queue Queue, now time.Time) Group {
 	g := Group{Size: override.OwnersSize(s.Group), Queue: queue, Peaks: s.State.Peaks, Rollout: s.Group.Tags.Operation() != "", Undrains: s.Group.Tags.Has(fleet.TagUndrain)}
 	members := map[fleet.HostID]fleet.Member{}
 	for _, member := range s.Group.Members {
-		if host := s.Instances[member.ID].Placement.Host; host != "" && (member.Present() || !members[host].Present()) {
+		// An instance that has stopped or gone still names the host that it has left.
+		instance := s.Instances[member.ID]
+		if host := instance.Placement.Host; instance.State != fleet.Stopped && instance.State != fleet.Terminated && (member.Present() || !members[host].Present()) {
 			members[host] = member
 		}
 	}

@@ -107,7 +107,7 @@ func (r *Refresh) state(op *Operation, group string) string {
 	mixed := fmt.Sprintf("%s launches %s, and has %s", group, end.Image, end.Inventory)
 	switch {
 	case r.Request.Restore && op.EndsWell() && !op.OwesSize():
-		return fmt.Sprintf("%s has back all that was borrowed. It launches %s, and has %s.", group, end.Image, end.Inventory)
+		return fmt.Sprintf("%s has its own size and settings back. It launches %s, and has %s.", group, end.Image, end.Inventory)
 	case op.EndsWell() && onTarget && end.Image == target.Image && target.Type != "":
 		return fmt.Sprintf("%s is on %s as %s: %s.", group, target.Image, target.Type, r.Tally)
 	case op.EndsWell():

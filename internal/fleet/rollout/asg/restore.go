@@ -32,7 +32,7 @@ func PlanRestore(op *Operation, b *override.Note, target fleet.Setup, source fle
 	if b == nil {
 		r.Overrides.Active = group.Tags.Operation() != ""
 		if r.Overrides.Active && len(group.Suspended) > 0 {
-			r.Notes = append(r.Notes, "Its tags do not say what was borrowed, so only the tag "+fleet.TagOperation+" is removed. Check its sizes and scale-in protection yourself, and whether "+fleet.List(group.Suspended)+" should be suspended.")
+			r.Notes = append(r.Notes, "Its tags do not say what the refresh changed, so only the tag "+fleet.TagOperation+" is removed. Check its sizes and scale-in protection yourself, and whether "+fleet.List(group.Suspended)+" should be suspended.")
 		}
 		return r, nil
 	}
@@ -132,7 +132,7 @@ func (o *Operation) CheckHold(group fleet.Group, now time.Time) (held bool) {
 	case holder == o.ID || now.Sub(o.TaggedAt) <= 2*fleet.StaleFor:
 		return true
 	case holder != "":
-		o.WindDown = fleet.Errorf(fleet.Cancelled, "Operation %s has taken the group %q over, and will give back what was borrowed.", fleet.ShellWord(string(holder)), group.Name)
+		o.WindDown = fleet.Errorf(fleet.Cancelled, "Operation %s has taken the group %q over, and will put its size and settings back.", fleet.ShellWord(string(holder)), group.Name)
 		r.Overrides, r.Superseded, o.Tagged, o.Phase = override.Group{}, true, nil, operation.PhaseFinish
 		return false
 	}
