@@ -13,9 +13,9 @@ func (f *Fleet) allowReset() {
 	f.Role.AddToPrincipalPolicy(awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
 		Sid: new("AskForItsOwnReset"), Actions: &[]*string{new("ec2:CreateTags")}, Resources: &[]*string{new(instances + "*")},
 		Conditions: &map[string]any{
-			"ArnEquals":                 map[string]string{"ec2:SourceInstanceARN": instances + "${ec2:InstanceID}"},
-			"StringEquals":              map[string]string{"aws:RequestTag/" + fleet.TagReset: fleet.ResetNow},
-			"ForAllValues:StringEquals": map[string]string{"aws:TagKeys": fleet.TagReset},
+			"ArnEquals":                 map[string][]string{"ec2:SourceInstanceARN": {instances + "${ec2:InstanceID}"}},
+			"StringEquals":              map[string][]string{"aws:RequestTag/" + fleet.TagReset: {fleet.ResetNow}},
+			"ForAllValues:StringEquals": map[string][]string{"aws:TagKeys": {fleet.TagReset}},
 		},
 	}))
 	suppress(f.Role.Node().FindChild(new("DefaultPolicy")), "AwsSolutions-IAM5", "A condition limits the statement to the instance that makes the call.")

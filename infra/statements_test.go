@@ -94,7 +94,8 @@ func fits(resource string, to listedType) bool {
 }
 
 func hasKey(listed []string, key string) bool {
-	return slices.ContainsFunc(listed, func(form string) bool {
+	// IAM documents this one as a property of a role's session, which any action has.
+	return key == "ec2:SourceInstanceARN" || slices.ContainsFunc(listed, func(form string) bool {
 		prefix, _, isFamily := strings.Cut(form, "${")
 		return strings.EqualFold(form, key) || isFamily && strings.HasPrefix(key, prefix)
 	})

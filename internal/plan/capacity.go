@@ -8,6 +8,7 @@ import (
 	"github.com/macwarden/macwarden/internal/client"
 	"github.com/macwarden/macwarden/internal/config"
 	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/fleet/advice"
 	"github.com/macwarden/macwarden/internal/fleet/capacity/sizing"
 	"github.com/macwarden/macwarden/internal/plan/replay"
 )
@@ -44,7 +45,8 @@ func OfCapacity(ctx context.Context, c *client.Client, request CapacityRequest) 
 	case request.Jobs != nil:
 		demand, err = request.Jobs(zone)
 	case settings.Queue == nil:
-		err = fleet.Errorf(fleet.InvalidInput, "Nothing says where the queue of the group %q is. Name it under capacity.%s.queue in the configuration, or give a CSV file of builds with --jobs.", request.Group, request.Group)
+		err = fleet.Errorf(fleet.InvalidInput, "Nothing says where the queue of the group %q is. Name it under capacity.%s.queue in the configuration.", request.Group, request.Group).
+			Try("Or give a CSV file of builds with %s.", advice.Jobs)
 	default:
 		demand, err = pastQueue(ctx, c, request, *settings.Queue, result)
 	}

@@ -31,7 +31,7 @@ func TestAnExecutionsInputIsReadStrictly(t *testing.T) {
 		t.Fatal(err)
 	}
 	op := draft.(*asg.Operation)
-	if r := op.Refresh.Request; r.MinHealthy != 0 || r.MaxHealthy != 200 || len(r.Alarms) != 1 || fmt.Sprint(op.Timing) != "{1h30m 0s 30s 40m 4h0m}" {
+	if r := op.Refresh.Request; r.MinHealthy != 0 || r.MaxHealthy != 200 || len(r.Alarms) != 1 || fmt.Sprint(op.Timing) != "{1h30m 0s 30s 40m 4h0m 0s}" {
 		t.Errorf("got %+v with %v", r, op.Timing)
 	}
 }

@@ -13,7 +13,7 @@ func TestARecordThatThisVersionWouldMisreadIsRefusedAndLeftAlone(t *testing.T) {
 	const head = `{"id":"7f3k2m","status":"running",`
 	for body, want := range map[string]string{
 		head + `"kind":"park","relaunch":{}}`:                                  "",
-		head + `"kind":"reset","relaunch":{}}`:                                 `a later macwarden wrote it, with the kind of operation "reset"`,
+		head + `"kind":"clone","relaunch":{}}`:                                 `a later macwarden wrote it, with the kind of operation "clone"`,
 		head + `"kind":"park","relaunch":{},"approver":"x"}`:                   `a later macwarden wrote it, with the unknown field "approver"`,
 		head + `"kind":"refresh","refresh":{"request":{"laterSetting":true}}}`: `a later macwarden wrote it, with the unknown field "laterSetting"`,
 		head + `"kind":"refresh","relaunch":{}}`:                               "is damaged",

@@ -59,6 +59,7 @@ var startsNoExecution = map[string]reason{
 	"truth/image-outgrew-the-template":       refused,
 	"truth/too-old-for-the-hardware":         refused,
 
+	"cases/hosts/allocate-collects-overnight":   actsDirectly,
 	"cases/hosts/bad-orders":                    actsDirectly,
 	"cases/hosts/lost-reply":                    actsDirectly,
 	"cases/hosts/next-type":                     actsDirectly,

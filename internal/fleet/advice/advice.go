@@ -54,6 +54,7 @@ const (
 	Detach      Setting = "detach"
 	WhenAllowed Setting = "whenAllowed"
 	DrainTakes  Setting = "drainTakes"
+	Jobs        Setting = "jobs"
 	Name        Setting = "name"
 	Pool        Setting = "pool"
 	Import      Setting = "import"

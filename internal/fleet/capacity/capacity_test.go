@@ -58,7 +58,7 @@ func TestARolloutBuysInItsEmptiestZoneAndFailsOnlyForHostsThatItNeeds(t *testing
 		if again, stillDue := supply.Next("mac2.metal", capacity.Consent{Limit: 1}, false); !due || !stillDue || again.ID != order.ID {
 			t.Fatalf("%s: the order %s was followed by %s", name, order.ID, again.ID)
 		}
-		failure := supply.Record(order, c.refusals, c.host, func(string) {})
+		failure := supply.Record(order, c.refusals, c.host, 0, time.Time{}, func(string) {})
 		if _, more := supply.Next("mac2.metal", capacity.Consent{Limit: 1}, true); fmt.Sprint(supply.Zones, failure != nil) != c.want || more {
 			t.Errorf("%s: the zones are %v after %v, and another order is due: %t", name, supply.Zones, failure, more)
 		}

@@ -12,7 +12,7 @@ import (
 var now = time.Date(2026, 1, 5, 9, 0, 0, 0, time.UTC)
 
 func TestOnlyAKnownKindHasAStateMachine(t *testing.T) {
-	for kind, want := range map[operation.Kind]string{"wait": "wait-for-host", "park": "relaunch", "refresh": "refresh", "lifecycle": "lifecycle", "reset": "", "": ""} {
+	for kind, want := range map[operation.Kind]string{"wait": "wait-for-host", "park": "relaunch", "refresh": "refresh", "lifecycle": "lifecycle", "reset": "relaunch", "clone": "", "": ""} {
 		if got := kind.Machine(); got != want {
 			t.Errorf("%q: got %q", kind, got)
 		}

@@ -88,7 +88,8 @@ func TestASavingsPlanCoversTheHostsThatAreBilledMostOfTheTime(t *testing.T) {
 	c := replay.Comparison{Price: 1, Discount: 50}
 	c.Compare(d, &sizing.Policy{MaxHosts: 3, Min: 1, Queue: true}, fleet.UsualDurations("mac2.metal"))
 	own, always := c.Options[0], c.Options[1]
-	if own.PlanHosts != 1 || own.BilledHours < 168+48 || own.BilledHours > 168+50 || own.PlanUSD != own.USD-84 || own.WaitMax < 12 {
+	// One of the two new hosts takes the old one's place, so only the other adds its 24 hours.
+	if own.PlanHosts != 1 || own.BilledHours < 168+24 || own.BilledHours > 168+27 || own.PlanUSD != own.USD-84 || own.WaitMax < 12 {
 		t.Errorf("the queue policy gives %+v", own)
 	}
 	if c.Peak != 3 || always.BilledHours != 504 || always.PlanHosts != 3 || always.PlanUSD != 252 {

@@ -144,5 +144,5 @@ func (d Demand) bestHours(uses []use) float64 {
 		from, until := max(0, at-time.Duration(timings.Terminate)), min(d.length(), at+time.Duration(timings.Boot))
 		need[n] = max(1, min(mostHosts, slices.Max(macs[from/time.Minute:until/time.Minute])))
 	}
-	return float64(hindsight(need, int(day/slot))) * slot.Hours()
+	return float64(hindsight(need, int(day/slot), 1)) * slot.Hours()
 }

@@ -7,16 +7,17 @@ import (
 )
 
 // hindsight is the fewest host-slots that give each slot the hosts that it needs, if each host
-// that is bought is held for at least minimum slots. It shares no code with the product.
+// that is bought is held for at least minimum slots. It begins with some old hosts, and shares no code with the product.
 //
 // With B(t) hosts bought and R(t) released by slot t, it minimizes the sum of B-R, where neither falls,
 // B(t)-R(t) >= need(t), and R(t) <= B(t-minimum). Each of those bounds a difference of two
 // unknowns, so the minimum is that of the dual: a cheapest flow of one unit from each B to some R.
-func hindsight(need []int, minimum int) (hostSlots int) {
+func hindsight(need []int, minimum, old int) (hostSlots int) {
 	slots := len(need)
 	bought, released, start := func(t int) int { return t }, func(t int) int { return slots + t }, 2*slots
 	n := network{out: make([][]int, start+1), potential: make([]int, start+1), wants: make([]bool, start+1)}
 	n.add(bought(0), start, 0)
+	n.add(released(0), start, old)
 	most := slices.Max(need)
 	for t := range slots {
 		n.potential[bought(t)], n.wants[released(t)] = most, true

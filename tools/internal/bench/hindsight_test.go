@@ -30,7 +30,7 @@ func TestHindsightIsTheBestOfAllSchedules(t *testing.T) {
 		for slot := range need {
 			need[slot] = random.IntN(4)
 		}
-		if got, want := hindsight(need, minimum), everyWay(need, nil, 0, minimum); got != want {
+		if got, want := hindsight(need, minimum, 1), everyWay(need, []int{-minimum}, 0, minimum); got != want {
 			t.Errorf("%v with a minimum of %d takes %d host-slots, not %d", need, minimum, want, got)
 		}
 	}
