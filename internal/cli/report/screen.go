@@ -86,8 +86,12 @@ func (s Screen) Paragraph(tone Tone, text string) {
 	if s.Width != nil {
 		columns = min(columns, s.Width())
 	}
-	if text != "" {
-		s.Say(tone, "\n%s", ansi.Wordwrap(Clean(text), columns, ""))
+	// A command stays whole, so that it can be copied.
+	switch prose, command, found := strings.Cut(Clean(text), ": macwarden "); {
+	case found:
+		s.Say(tone, "\n%s:\n  macwarden %s", ansi.Wordwrap(prose, columns, ""), command)
+	case text != "":
+		s.Say(tone, "\n%s", ansi.Wordwrap(prose, columns, ""))
 	}
 }
 

@@ -150,7 +150,7 @@ func (r row) moment(c column) (time.Time, error) {
 var (
 	clockForm = regexp.MustCompile(`^(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
 	// numberForm has no comma before three digits, where that may part thousands.
-	numberForm = regexp.MustCompile(`^\d+(\.\d+|,\d{1,2}|,\d{4,})?$`)
+	numberForm = regexp.MustCompile(`^\d+(\.\d+|,\d{1,2}|,\d{4,})?([eE][+-]?\d{1,2})?$`)
 )
 
 func (r row) length() (time.Duration, error) {

@@ -102,7 +102,7 @@ func complaint(err error, data []byte) string {
 }
 
 func (p *Plan) add(r resourceChange) error {
-	if r.Mode != "managed" {
+	if r.Mode == "data" {
 		return nil
 	}
 	r.actions = r.Change.Actions
