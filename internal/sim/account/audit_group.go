@@ -135,7 +135,8 @@ func (a *Account) auditFloor(i *instance, by actor) {
 	if g.sizedByPolicy() && g.tags[operationTag] == "" {
 		// Members that are booting or being reset will serve.
 		serving, floor = g.count(func(m *member) bool {
-			return m.counts() && m.instance != i && m.instance.drain == nil || m.instance.tags[resetTag] != ""
+			drained := m.instance.drain != nil && m.instance.up && m.instance.tags[resetTag] == ""
+			return m.counts() && m.instance != i && !drained
 		}), min(floor, g.owner.policy.Min)
 	}
 	if serving < floor {
