@@ -36,7 +36,7 @@ func (s standaloneSteps) advance(ctx context.Context, op *standalone.Operation) 
 	if err := s.follow(ctx, op, r.InFlight()); err != nil {
 		return next, err
 	}
-	if op.MayBegin(s.Clock.Now()) {
+	if op.MayBegin(s.Allow.ManagedOnly(), s.Clock.Now()) {
 		var err error
 		if next, err = s.schedule(ctx, op); err != nil {
 			return next, err

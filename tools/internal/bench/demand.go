@@ -128,7 +128,7 @@ func (d Demand) bestHours(uses []use) float64 {
 	timings := scenario.Defaults().Timings
 	macs := make([]int, d.length()/time.Minute)
 	for _, u := range uses {
-		for minute := (u.from + time.Minute - 1) / time.Minute; minute*time.Minute < min(u.until, d.length()); minute++ {
+		for minute := int((u.from + time.Minute - 1) / time.Minute); time.Duration(minute)*time.Minute < min(u.until, d.length()); minute++ {
 			macs[minute]++
 		}
 	}

@@ -47,7 +47,10 @@ func (p Peaks) between(from, until time.Time) (jobs int) {
 // toKeepFor is the queue that hosts are kept for, though none is ever bought on it: that of the
 // last minutes, and that of the coming hours on earlier days, if it has come on more than one.
 func (p Peaks) toKeepFor(now time.Time) int {
-	ago := func(days time.Duration) int { return p.between(now.Add(-days*day), now.Add(ahead-days*day)) }
+	ago := func(days int) int {
+		then := now.Add(-time.Duration(days) * day)
+		return p.between(then, then.Add(ahead))
+	}
 	usual := min(ago(1), ago(2))
 	if p.Age() > 7*day {
 		usual = min(ago(7), max(ago(1), ago(6)))

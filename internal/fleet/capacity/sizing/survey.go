@@ -92,7 +92,7 @@ func (s Survey) judge(view fleet.HostView, member fleet.Member, now time.Time) H
 		host.Use, host.Allocated = Useless, time.Time{}
 	case view.Readiness == fleet.Scrubbing && !isNew && (view.ScrubBegan.IsZero() || view.ScrubBegan.Add(s.Scrub).Sub(now).Abs() > soon), !view.Emptied.IsZero() && view.Readiness == fleet.Settling:
 		host.Use = Scrubbing
-	case !s.Choice.Allows(view.Host) && !(isNew && s.awaitsJoining(view)), view.Readiness == fleet.Unavailable && !isNew:
+	case !s.Choice.Allows(view.Host) && (!isNew || !s.awaitsJoining(view)), view.Readiness == fleet.Unavailable && !isNew:
 		host.Use = Useless
 	case view.Readiness == fleet.Ready && s.Choice.Allows(view.Host):
 		host.Use = Ready

@@ -27,16 +27,17 @@ func (o *Operation) TurnBackIfFailed(now time.Time) {
 }
 
 // MayBegin reports whether Schedule could begin anything, or end the rollout. If not, the Macs need not be read.
-func (o *Operation) MayBegin(now time.Time) bool {
+// On the stack the floor does not tell, since a Mac may have left service for a reset.
+func (o *Operation) MayBegin(onStack bool, now time.Time) bool {
 	r := o.Standalone
 	inFlight := len(r.InFlight())
-	return inFlight == 0 || o.allowed(now) > 0 && len(r.Due()) > inFlight && inFlight < len(r.Present())-r.Floor()
+	return inFlight == 0 || o.allowed(now) > 0 && len(r.Due()) > inFlight && (onStack || inFlight < len(r.Present())-r.Floor())
 }
 
 // WillChange reports whether the rollout has begun on a Mac, or will as soon as it sees that out of service.
 func (o *Operation) WillChange(id fleet.InstanceID, now time.Time) bool {
 	r := o.Standalone
-	begins := o.Phase == operation.PhaseRoll && !r.IsHeld() && !r.Stopping(&o.Header, r.Request.Policy) && o.allowed(now) > 0 && o.MayBegin(now)
+	begins := !o.Embedded && o.Phase == operation.PhaseRoll && !r.IsHeld() && !r.Stopping(&o.Header, r.Request.Policy) && o.allowed(now) > 0
 	return slices.ContainsFunc(r.Macs, func(mac *Mac) bool { return mac.ID == id && (mac.Relaunch != nil || begins && r.isDue(mac)) })
 }
 
