@@ -95,7 +95,7 @@ func race(ctx context.Context, sizes []int, changes []string, seed uint64) ([]be
 	var results []bench.Result
 	for _, macs := range sizes {
 		for _, w := range bench.Workloads(macs, seed) {
-			for _, c := range bench.Contenders {
+			for _, c := range w.Contenders() {
 				if len(changes) == 0 || slices.Contains(changes, string(w.Change)) {
 					results = append(results, bench.Result{Workload: w, Contender: c})
 				}
@@ -106,7 +106,7 @@ func race(ctx context.Context, sizes []int, changes []string, seed uint64) ([]be
 		return nil, fmt.Errorf("there is no workload with the change %q", changes)
 	}
 	return results, onEachCore(len(results), func(n int) (err error) {
-		if results[n].Contender == bench.Contenders[0] {
+		if results[n].Contender == bench.Terraform {
 			fmt.Fprintln(os.Stderr, "racing on", results[n].Workload)
 		}
 		results[n], err = bench.Race(ctx, results[n].Workload, results[n].Contender)
@@ -131,7 +131,9 @@ func onEachCore(tasks int, run func(n int) error) error {
 
 func (s sheet) show(screen report.Screen) {
 	screen.Say(report.Plain, "All figures are from a simulated AWS account; docs/benchmarks.md has its assumptions.")
-	for workload := range slices.Chunk(s.Results, len(bench.Contenders)) {
+	for rest := s.Results; len(rest) > 0; {
+		workload := rest[:len(rest[0].Contenders())]
+		rest = rest[len(workload):]
 		var rows [][]report.Cell
 		for _, r := range workload {
 			rows = append(rows, report.Cells(string(r.Contender), r.Outcome, fmt.Sprintf("%.1f", r.Minutes), fmt.Sprintf("%.2f×", r.OverLimit), fmt.Sprint(r.MinInService),

@@ -36,7 +36,7 @@ func raceAll(t *testing.T, workloads []Workload) {
 	for _, w := range workloads {
 		t.Run(w.String(), func(t *testing.T) {
 			t.Parallel()
-			for _, c := range Contenders {
+			for _, c := range w.Contenders() {
 				result, err := Race(t.Context(), w, c)
 				if wantNoMisses(t, []Result{result}, nil, err); !result.Done || result.MinInService < result.Floor {
 					t.Errorf("%s: %s, with %d in service at the lowest", c, result.Outcome, result.MinInService)

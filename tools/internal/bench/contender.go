@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/macwarden/macwarden/internal/sim"
@@ -19,12 +20,19 @@ const (
 	Script      Contender = "script, retry every 1m"
 	NativeFixed Contender = "native refresh, fixed hosts"
 	NativeAuto  Contender = "native refresh, auto-allocation"
+	SwapScript  Contender = "script that swaps"
+	NativeSwap  Contender = "native refresh that swaps"
 	Local       Contender = "macwarden, local"
 	Deployed    Contender = "macwarden, deployed"
 )
 
-// Contenders lists them all.
-var Contenders = []Contender{Terraform, Script, NativeFixed, NativeAuto, Local, Deployed}
+// Contenders lists those that can carry the workload out.
+func (w Workload) Contenders() []Contender {
+	if w.Change == Swappable {
+		return []Contender{Terraform, Script, SwapScript, NativeFixed, NativeAuto, NativeSwap, Local, Deployed}
+	}
+	return []Contender{Terraform, Script, NativeFixed, NativeAuto, Local, Deployed}
+}
 
 func (c Contender) ours() bool { return c == Local || c == Deployed }
 
@@ -76,6 +84,15 @@ func Race(ctx context.Context, w Workload, c Contender) (Result, error) {
 			restarts, err = w.refreshNatively(ctx, process, c == NativeAuto)
 			return err
 		}
+	case NativeSwap:
+		// AWS does not say that this works on Dedicated Hosts (G5).
+		text = "assume: {nativeSwapOnHosts: true}\n" + strings.Replace(w.asGroup(false), "[{", `[{source: images, version: "1", `, 1) + step("native")
+		options.Product, other.do = other, func(ctx context.Context, process sim.Process) (err error) {
+			restarts, err = w.swapNatively(ctx, process)
+			return err
+		}
+	case SwapScript:
+		text, options.Product, other.do = w.asInstances("")+step("swap"), other, w.swapInTurn
 	case Terraform, Script:
 		text, options.Product = w.asInstances("")+step("retry"), other
 		other.do = func(ctx context.Context, process sim.Process) error { return w.retry(ctx, process, c) }

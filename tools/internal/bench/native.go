@@ -16,8 +16,7 @@ import (
 	"github.com/macwarden/macwarden/internal/sim/account"
 )
 
-// refreshNatively runs Auto Scaling's own rolling refresh. A refresh fails after
-// an hour without progress (G4), so someone looks each minute and starts it again.
+// refreshNatively runs Auto Scaling's own rolling refresh.
 func (w Workload) refreshNatively(ctx context.Context, process sim.Process, autoAllocate bool) (restarts int, err error) {
 	if w.Change == NewType && !autoAllocate {
 		if err := w.addHosts(ctx, process); err != nil {
@@ -41,6 +40,23 @@ func (w Workload) refreshNatively(ctx context.Context, process sim.Process, auto
 		// There is a host for every new instance, so all are launched at once.
 		preferences.MinHealthyPercentage, preferences.MaxHealthyPercentage = new(int32(100)), new(int32(200))
 	}
+	return keepRefreshing(ctx, process, &autoscaling.StartInstanceRefreshInput{AutoScalingGroupName: new(groupName), Preferences: preferences})
+}
+
+// swapNatively runs Auto Scaling's own refresh with the strategy that replaces root volumes.
+func (w Workload) swapNatively(ctx context.Context, process sim.Process) (restarts int, err error) {
+	return keepRefreshing(ctx, process, &autoscaling.StartInstanceRefreshInput{
+		AutoScalingGroupName: new(groupName), Strategy: astypes.RefreshStrategyReplaceRootVolume,
+		Preferences: &astypes.RefreshPreferences{SkipMatching: new(true), MinHealthyPercentage: new(int32(minHealthy)), InstanceWarmup: new(int32(0))},
+		DesiredConfiguration: &astypes.DesiredConfiguration{MixedInstancesPolicy: &astypes.MixedInstancesPolicy{LaunchTemplate: &astypes.LaunchTemplate{
+			LaunchTemplateSpecification: &astypes.LaunchTemplateSpecification{LaunchTemplateName: new(groupName + "-template"), Version: new("1")},
+			Overrides:                   []astypes.LaunchTemplateOverrides{{InstanceType: new(oldType), ImageId: new(newImage)}},
+		}}},
+	})
+}
+
+// keepRefreshing looks each minute, and starts the refresh again if it has failed. It does after an hour without progress (G4).
+func keepRefreshing(ctx context.Context, process sim.Process, input *autoscaling.StartInstanceRefreshInput) (restarts int, err error) {
 	scaling, status := autoscaling.NewFromConfig(process.AWS), astypes.InstanceRefreshStatusFailed
 	for restarts, began := -1, process.Clock.Now(); ; {
 		if status == astypes.InstanceRefreshStatusSuccessful || process.Clock.Now().Sub(began) > giveUp {
@@ -48,7 +64,7 @@ func (w Workload) refreshNatively(ctx context.Context, process sim.Process, auto
 		}
 		if status == astypes.InstanceRefreshStatusFailed {
 			restarts++
-			if _, err := scaling.StartInstanceRefresh(ctx, &autoscaling.StartInstanceRefreshInput{AutoScalingGroupName: new(groupName), Preferences: preferences}); err != nil {
+			if _, err := scaling.StartInstanceRefresh(ctx, input); err != nil {
 				return 0, err
 			}
 		}

@@ -73,12 +73,12 @@ func (w Workload) target() (image, instanceType string) {
 
 // timings has a time for each scrub, in the order that they begin, so that no
 // contender is luckier than another in the hosts that it happens to take first.
-// They cover the shorter part of what users report (H2).
+// They run from the least that users report to the most that AWS documents (H2).
 func (w Workload) timings() scenario.Timings {
-	const shortest, longest = 60 * time.Minute, 110 * time.Minute
+	const usual, shortest, longest = 110 * time.Minute, 60 * time.Minute, 270 * time.Minute
 	timings, random := scenario.Defaults().Timings, rand.New(rand.NewPCG(w.Seed, uint64(w.Macs)))
 	for range w.Macs {
-		scrub := longest
+		scrub := usual
 		if w.Seed != 0 {
 			scrub = shortest + time.Duration(random.Int64N(int64(longest-shortest))).Round(time.Second)
 		}
