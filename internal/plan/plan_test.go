@@ -97,6 +97,7 @@ func foreseeable(s *scenario.Scenario) bool {
 	usual, status := scenario.Defaults(), s.Expect["status"]
 	return len(s.Steps) == 1 && s.Steps[0].Times == 1 && (strings.HasPrefix(s.Steps[0].Run, "relaunch ") || strings.HasPrefix(s.Steps[0].Run, "refresh ")) &&
 		status.String() == "succeeded" && cmp.Equal(s.Timings, usual.Timings) && s.Assume == usual.Assume && s.Faults == usual.Faults &&
+		len(s.Jobs)+len(s.Config.Capacity) == 0 &&
 		!slices.ContainsFunc(s.Hosts, func(h scenario.Host) bool { return h.ScrubLeft > 0 || len(h.CannotBoot) > 0 }) &&
 		!slices.ContainsFunc(s.Instances, func(i scenario.Instance) bool { return i.SwapEnds != "succeeded" }) &&
 		!slices.ContainsFunc(s.ResourceGroups, func(g scenario.ResourceGroup) bool { return g.JoinTakes > 0 }) &&

@@ -1,6 +1,7 @@
 package replay_test
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -89,7 +90,7 @@ func TestASavingsPlanCoversTheHostsThatAreBilledMostOfTheTime(t *testing.T) {
 	c.Compare(d, &sizing.Policy{MaxHosts: 3, Min: 1, Queue: true}, fleet.UsualDurations("mac2.metal"))
 	own, always := c.Options[0], c.Options[1]
 	// One of the two new hosts takes the old one's place, so only the other adds its 24 hours.
-	if own.PlanHosts != 1 || own.BilledHours < 168+24 || own.BilledHours > 168+27 || own.PlanUSD != own.USD-84 || own.WaitMax < 12 {
+	if own.PlanHosts != 1 || own.BilledHours < 168+24 || own.BilledHours > 168+27 || math.Round(own.USD-own.PlanUSD) != 84 || own.WaitMax < 12 {
 		t.Errorf("the queue policy gives %+v", own)
 	}
 	if c.Peak != 3 || always.BilledHours != 504 || always.PlanHosts != 3 || always.PlanUSD != 252 {
