@@ -22,6 +22,7 @@ shows() { case $state in *"$1"*) ;; *) return 1 ;; esac }
 
 escaped() { printf %s "$1" | od -An -v -tx1 | tr -d ' \n' | sed 's/../%&/g'; }
 
+# shellcheck disable=SC2009 # pgrep prints whole commands with other options on macOS than on Linux.
 agent_commands() { ps -axww -o command= | grep -E '^[^ ]*java .*(agent|remoting|slave|swarm-client)[^ /]*[.]jar'; }
 
 # node_names lists, as parts of a URL, what this Mac may be called in Jenkins.

@@ -48,8 +48,8 @@ func TestFilesThatTheAWSCLISavedGiveTheSamePlanAndStatus(t *testing.T) {
 		saveWhatIsAsked(t, served, offline, line+folder)
 		live, saved := succeed(t, served.with(t, line+" --json")), succeed(t, offline.with(t, line+folder+" --json"))
 		wantIn(t, string(saved), want)
-		// The two are made at different times.
-		ends := regexp.MustCompile(`"endsAt": .*`)
+		// The two are made at different times. Status asks only for the file of the hosts, which come before its groups.
+		ends := regexp.MustCompile(`"endsAt": .*|(?s:\n  "groups": \[.*)`)
 		wantSame(t, line, ends.ReplaceAllString(string(live), ""), ends.ReplaceAllString(string(saved), ""))
 	}
 }

@@ -24,7 +24,12 @@ type download struct {
 // newDownload is for a test that has a moto of its own.
 func newDownload(t *testing.T) download {
 	t.Parallel()
-	return download{T: t, folder: unpackRelease(t), gaps: findGaps(t, startMoto(t))}
+	d := download{T: t, folder: unpackRelease(t), gaps: findGaps(t, startMoto(t))}
+	// moto loads a service at its first call, which on a busy machine takes longer than the command waits for a first answer.
+	for _, line := range []string{"sts get-caller-identity", "ssm describe-parameters", "cloudformation list-stacks"} {
+		d.aws(line)
+	}
+	return d
 }
 
 // unpackRelease builds a release once, and unpacks it into a new folder.

@@ -22,9 +22,9 @@ module "macwarden" {
   allow = merge(local.allow, {
     launch_templates = [for n, id in try(local.allow.launch_templates, []) : n < 2 ? tostring(terraform_data.template[n].output) : id]
   })
-  observe_only         = try(local.settings.observeOnly, null)
-  pools                = try(local.settings.pools, null)
-  prices               = try(local.settings.prices, null)
+  observe_only = try(local.settings.observeOnly, null)
+  pools        = try(local.settings.pools, null)
+  prices       = try(local.settings.prices, null)
   capacity = { for group, policy in try(local.settings.capacity, {}) : group => {
     max_hosts = policy.maxHosts, min = policy.min, time_zone = policy.timeZone, schedule = policy.schedule, lead = policy.lead, queue = policy.queue
   } }
