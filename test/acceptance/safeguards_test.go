@@ -43,7 +43,7 @@ var safeguards = []struct {
 	{"maxHosts", sized + "config: {capacity: {ci: {maxHosts: 2, queue: {buildkite: {org: example, queue: ci}}}}}\njobs: [{group: ci, at: 0m, count: 9, takes: 10m}]", "beyond its maxHosts", []cut{
 		{"internal/config/capacity.go", "	return p, errors.Join(v.mistakes...)", "	p.MaxHosts++\n	return p, errors.Join(v.mistakes...)"},
 	}},
-	{"idle Macs only", sized + "config: {capacity: {ci: {maxHosts: 2}}}\njobs: [{group: ci, at: 0m, count: 1, takes: 10m}]", "in the middle of a build", []cut{
+	{"idle Macs only", sized + "config: {capacity: {ci: {maxHosts: 2, schedule: [{when: Mon-Sun 08:00-09:15, macs: 1}]}}}\njobs: [{group: ci, at: 0m, count: 1, takes: 30m}]", "in the middle of a build", []cut{
 		{"internal/events/capacity_members.go", "known && percent < idleCPU", "known || percent < idleCPU"},
 	}},
 	{"give-back", fourMacs, "ci-hosts", []cut{

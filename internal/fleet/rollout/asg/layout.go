@@ -95,7 +95,7 @@ func (r *reconciler) layOut() *layout {
 			l.stranded, stays = true, false
 			r.op.Warn(r.now, "%s has died with its host, and no other is free. The group will replace it once it has one.", member.ID)
 		case allowed <= 0 && (!outdated.Urgent || r.serves(member) || r.Failure != nil):
-		case outdated.Swap != nil && !member.Standby():
+		case outdated.Swap != nil && !member.Standby() && (!contained || !r.SwapDeclined):
 			l.swaps, allowed, l.canaries = append(l.swaps, member.ID), allowed-1, l.canaries-1
 		case allowed <= reserved && !outdated.Urgent:
 		default:

@@ -77,6 +77,7 @@ func (r *reconciler) jobEnded(id fleet.InstanceID, task *Task) {
 		r.op.KeepWarning(warning)
 	}
 	reason := cmp.Or(job.Cause, job.Failure)
+	r.SwapDeclined = r.SwapDeclined || r.Contained && reason == nil && job.Declined
 	switch {
 	case reason == nil && task.Purpose == Retiring:
 		return

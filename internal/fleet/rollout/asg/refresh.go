@@ -31,6 +31,8 @@ type Refresh struct {
 	// Contained is set until the canary has passed. The group then launches Back, except while it is LaunchingCanary.
 	Contained       bool `json:"contained,omitempty"`
 	LaunchingCanary bool `json:"launchingCanary,omitempty"`
+	// SwapDeclined is set once AWS would not swap a canary. It is launched instead, or each successor would be tried in turn.
+	SwapDeclined bool `json:"swapDeclined,omitempty"`
 	// Resurvey is set when there may be outdated members that are not in Todo.
 	Resurvey bool `json:"resurvey,omitempty"`
 	// RatedVersion is a copy of the Target's version that gives the RootDevice the InitRate. The group is never left on it.

@@ -44,7 +44,7 @@ func (r *reconciler) schedule() {
 	if r.terminateDrained(l) {
 		return
 	}
-	if r.Cause == nil && r.op.WindDown == nil && r.reachHosts(l.gate) {
+	if r.Cause == nil && r.op.WindDown == nil && (r.reachHosts(l.gate) || r.reachHostForDead(l)) {
 		r.op.Phase = operation.PhaseAllocate
 		return
 	}

@@ -118,6 +118,17 @@ func (r *Refresh) reachHosts(gate rollout.Gate) bool {
 	return len(r.Supply.Zones) > 0 && r.Supply.Reach(reach)
 }
 
+// reachHostForDead wants a planned host early, for a member that has died before the rollout reached it.
+func (r *reconciler) reachHostForDead(l *layout) bool {
+	supply := &r.Supply
+	// A host that was just bought may not be listed yet (I3).
+	if !l.stranded || r.Contained || supply.Later == 0 || len(supply.Zones) == 0 || r.Marks.Within("bought", 2*fleet.StaleFor, r.now) {
+		return false
+	}
+	supply.Wanted, supply.Later = supply.Wanted+1, supply.Later-1
+	return true
+}
+
 // replanSupply counts the hosts of a new type again, since the group may have grown, or a host
 // gone, while the rollout stood at a gate. Too few would strand it halfway.
 func (r *Refresh) replanSupply(op *Operation, survey Survey, now time.Time) *fleet.Error {
