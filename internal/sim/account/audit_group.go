@@ -44,6 +44,8 @@ type ownership struct {
 type desiredChange struct {
 	from int32
 	at   time.Time
+	// shown and known are the group's and the owner's desired size as macwarden last read them.
+	shown, known int32
 }
 
 func (o *ownership) noteResize(from, to GroupSize, wroteDesired bool, now time.Time) {
@@ -53,15 +55,30 @@ func (o *ownership) noteResize(from, to GroupSize, wroteDesired bool, now time.T
 	if to.Max != from.Max {
 		o.size.Max = to.Max
 	}
-	if to.Desired != from.Desired && to.Desired != o.size.Desired {
-		o.unseen = &desiredChange{from: o.size.Desired, at: now}
-		o.size.Desired, o.surprised = to.Desired, now
-	}
 	if wroteDesired || to.Desired != from.Desired {
 		o.otherDesired = to.Desired
 	}
+	if to.Desired != from.Desired && to.Desired != o.size.Desired {
+		change := desiredChange{from: o.size.Desired, at: now, shown: from.Desired, known: o.size.Desired}
+		if o.unseen != nil {
+			change.shown, change.known = o.unseen.shown, o.unseen.known
+		}
+		if to.Desired == change.shown {
+			// It has gone back to what macwarden last read, which is as if that had been written unchanged.
+			o.otherDesired = change.known
+		}
+		o.unseen, o.size.Desired, o.surprised = &change, to.Desired, now
+	}
 	// The owner's limits apply at once: widening them later brings no size back.
 	o.size.Desired = min(max(o.size.Desired, o.size.Min), o.size.Max)
+}
+
+// noteScaleIn is called when the group ends a member to reach its desired size. If that is one lower than macwarden last
+// read and the member was being drained, no read tells it from an agent that has ended its own instance as it exited (G14).
+func (o *ownership) noteScaleIn(drained bool) {
+	if drained && o.unseen != nil && o.size.Desired == o.unseen.shown-1 {
+		o.otherDesired = o.unseen.known
+	}
 }
 
 // noteRead is called when macwarden reads the group as it was at a moment.

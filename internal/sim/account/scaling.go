@@ -197,6 +197,7 @@ func (g *group) scaleInCandidates() []*member {
 
 func (a *Account) dismissSurplus(g *group, candidates []*member, surplus int) {
 	for _, victim := range a.byDefaultPolicy(g, candidates, surplus) {
+		g.owner.noteScaleIn(victim.instance.drain != nil)
 		a.dismiss(victim, "an instance was taken out of service in response to a difference between desired and actual capacity.", g.resizedBy)
 	}
 }
