@@ -47,7 +47,9 @@ func (a *app) simulateCommand() *cobra.Command {
 			case command.Flags().Changed("speed"):
 				return fleet.Errorf(fleet.InvalidInput, "--speed goes with --serve. Without it, time jumps from one event to the next.")
 			}
-			result, err := sim.Run(command.Context(), s, SimOptions(seed))
+			options := SimOptions(seed)
+			options.Quick = true
+			result, err := sim.Run(command.Context(), s, options)
 			if err != nil {
 				return err
 			}

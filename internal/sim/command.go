@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,9 @@ import (
 )
 
 const operationPlaceholder = "{operation}"
+
+// A placeholder stands for the newest operation, or for the one that holds a group.
+var placeholder = regexp.MustCompile(`\{operation(:[^}]+)?\}`)
 
 // An operation is a run step, or work that the deployed stack has reported.
 type operation struct {
@@ -47,9 +51,12 @@ func (r *run) startCommand(line string, wantExit *int) {
 	c := &command{line: line, wantExit: wantExit}
 	c.Args, _ = scenario.SplitLine(line) // The scenario has checked it.
 	for i, word := range c.Args {
-		if strings.Contains(word, operationPlaceholder) {
-			c.Args[i] = strings.ReplaceAll(word, operationPlaceholder, r.newestOperationID())
-		}
+		c.Args[i] = placeholder.ReplaceAllStringFunc(word, func(found string) string {
+			if _, group, named := strings.Cut(strings.Trim(found, "{}"), ":"); named {
+				return r.Account.OperationOn(group)
+			}
+			return r.newestOperationID()
+		})
 	}
 	c.Args, c.Exit = append(c.Args, "--yes", "--json"), killedExit
 	r.commands, r.running, r.operations = append(r.commands, c), append(r.running, c), append(r.operations, &c.operation)

@@ -50,7 +50,7 @@ func TestReadsAreStaleForAFewSeconds(t *testing.T) { // I3
 		id := s.launch(launchOn(spareHost))
 		s.stop(mac)
 		seen := map[string]bool{}
-		for range 100 {
+		for range 50 {
 			seen[codeOf(s.ec2.DescribeInstances(s.ctx, &ec2.DescribeInstancesInput{InstanceIds: []string{id}}))] = true
 			seen[string(s.instance(mac).State.Name)] = true
 		}

@@ -35,9 +35,11 @@ type Result struct {
 	Minutes float64 `json:"minutes"`
 	account.Totals
 	// Floor is the sum of the groups' floors.
-	Floor      int            `json:"floor"`
-	Calls      map[string]int `json:"calls"`
-	Violations []string       `json:"violations"`
+	Floor int            `json:"floor"`
+	Calls map[string]int `json:"calls"`
+	// Throttled counts those that exceeded a rate limit (I5).
+	Throttled  int      `json:"throttled"`
+	Violations []string `json:"violations"`
 	// Unmet are the scenario's expectations that do not hold, as sentences.
 	Unmet []string `json:"unmet"`
 	// Refusals are the outside steps that had no effect, and why.
@@ -48,6 +50,8 @@ type Result struct {
 	Stack *stack.Figures `json:"stack,omitempty"`
 	// Faults counts those that were injected into calls.
 	Faults wire.Injected `json:"-"`
+	// Outside counts the outside steps that had an effect.
+	Outside map[scenario.Action]int `json:"-"`
 	// AWS reaches the account as the run left it, for one goroutine at a time.
 	AWS aws.Config `json:"-"`
 }
@@ -68,9 +72,9 @@ func (r *Result) Passed() bool { return len(r.Unmet) == 0 && len(r.Violations) =
 func (r *run) result(ctx context.Context, hanging bool) (*Result, error) {
 	r.Time.Close()
 	result := &Result{
-		Name: r.Scenario.Name, Seed: r.options.Seed, Totals: r.Account.Totals(), Floor: r.Account.Floor(), Calls: r.Server.Calls(),
+		Name: r.Scenario.Name, Seed: r.options.Seed, Totals: r.Account.Totals(), Floor: r.Account.Floor(), Calls: r.Server.Calls(), Throttled: r.Server.Throttled(),
 		Violations: r.Account.Violations(), Unmet: []string{}, Refusals: r.refusals, Commands: []CommandResult{},
-		Timeline: r.Account.Timeline(), Faults: r.Server.Injected(), AWS: r.Server.Config(wire.Caller{Outsider: true}),
+		Timeline: r.Account.Timeline(), Faults: r.Server.Injected(), Outside: r.outside, AWS: r.Server.Config(wire.Caller{Outsider: true}),
 	}
 	r.summarize(result)
 	stores := []store.Backend{r.state}
@@ -147,6 +151,6 @@ func (r *Result) field(key string) string {
 	return strconv.Itoa(map[string]int{
 		"minInService": r.MinInService, "launched": r.Launched, "terminated": r.Terminated, "swapped": r.Swapped,
 		"hostsAllocated": r.HostsAllocated, "hostsReleased": r.HostsReleased, "failedLaunches": r.FailedLaunches, "rebalanced": r.Rebalanced,
-		"violations": len(r.Violations), "onImage": r.OnImage[rest], "onType": r.OnType[rest], "calls": r.Calls[rest],
+		"violations": len(r.Violations), "throttled": r.Throttled, "onImage": r.OnImage[rest], "onType": r.OnType[rest], "calls": r.Calls[rest],
 	}[name])
 }

@@ -34,7 +34,7 @@ type Options struct {
 	History func(machine, execution string, event engine.Event)
 	// Copy, if set, is a real account's state to begin from.
 	Copy *account.Copy
-	// Quick spares describe calls the encoding of their answers. The run is the same, several times sooner.
+	// Quick spares most reads their encoding. The run is the same, several times sooner.
 	Quick bool
 	// Seed fixes every choice.
 	Seed uint64
@@ -77,6 +77,7 @@ type run struct {
 	// lastOperationID is the newest that any command or event has shown.
 	lastOperationID string
 	refusals        []string
+	outside         map[scenario.Action]int
 	expiredUntil    time.Time
 }
 
@@ -125,7 +126,7 @@ func Serve(ctx context.Context, s *scenario.Scenario, options Options, listener 
 }
 
 func newRun(ctx context.Context, s *scenario.Scenario, options Options, usualStart time.Time) (*run, error) {
-	r := &run{options: options, state: store.NewMemory(), start: cmp.Or(options.Start, usualStart), byID: map[string]*operation{}}
+	r := &run{options: options, state: store.NewMemory(), start: cmp.Or(options.Start, usualStart), byID: map[string]*operation{}, outside: map[scenario.Action]int{}}
 	var err error
 	if r.World, err = newWorld(ctx, s, r); err != nil {
 		return nil, err
@@ -171,6 +172,8 @@ func (r *run) schedule(step scenario.Step, wait time.Duration, times int) {
 			r.startCommand(step.Run, step.Exit)
 		} else if err := r.act(step); err != nil {
 			r.refusals = append(r.refusals, fmt.Sprintf("At %v, %s %s had no effect: %v", r.Time.Now().Sub(r.start), step.Outside, step.Target, err))
+		} else {
+			r.outside[step.Outside]++
 		}
 	})
 }

@@ -46,6 +46,14 @@ func (a *Account) Approve() {
 	}
 }
 
+// OperationOn is the last operation that was seen to hold a group. It is empty if none has.
+func (a *Account) OperationOn(groupName string) string {
+	if g := a.groupByName[groupName]; g != nil {
+		return g.owner.trial.operation
+	}
+	return ""
+}
+
 // noteHolder is called when a group's tags have changed.
 func (g *group) noteHolder() {
 	holder := g.tags[operationTag]

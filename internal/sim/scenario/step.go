@@ -12,7 +12,7 @@ type Step struct {
 	Every Duration `yaml:"every"`
 	Times int      `yaml:"times"`
 
-	// Run is a command line. In it, {operation} stands for the newest operation's id.
+	// Run is a command line. In it, {operation} stands for the newest operation's id, and {operation:GROUP} for that of a group's latest.
 	Run string `yaml:"run"`
 	// Exit is the status that the command must end with, if that matters.
 	Exit *int `yaml:"exit"`

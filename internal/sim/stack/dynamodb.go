@@ -69,6 +69,7 @@ func (s *Stack) dynamoDB() *wire.Service {
 	wire.HandleJSON(service, "PutItem", s.putItem)
 	wire.HandleJSON(service, "DeleteItem", s.deleteItem)
 	wire.HandleJSON(service, "Query", s.query)
+	s.handOverItems(service)
 	return service
 }
 

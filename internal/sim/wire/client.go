@@ -20,7 +20,7 @@ func (s *Server) Config(caller Caller) aws.Config {
 	credentials := aws.Credentials{AccessKeyID: caller.accessKey(), SecretAccessKey: "simulated"}
 	var options []func(*middleware.Stack) error
 	if s.HandOver {
-		options = append(options, handOver)
+		options = append(options, s.handOver(caller))
 	}
 	return aws.Config{
 		APIOptions:   options,

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"net/http"
+	"reflect"
 	"strings"
 	"time"
 
@@ -23,7 +24,7 @@ const maxBody = 4 << 20
 // A Server is every AWS endpoint of one simulation. Set its fields before use.
 type Server struct {
 	Faults Faults
-	// HandOver gives the answers of describe calls to clients in this process as they are, not encoded.
+	// HandOver spares most reads of the clients in this process their encoding.
 	HandOver bool
 	// Expired reports whether the caller's credentials have lapsed. It may be nil.
 	Expired func(Caller) bool
@@ -34,17 +35,20 @@ type Server struct {
 	services    map[string]*Service
 	authorizers []Authorizer
 	watchers    []func(*Call, Moment)
+	shortcuts   map[reflect.Type]shortcut
 	calls       map[string]int
+	limits      rateLimits
 	injected    Injected
 }
 
 // NewServer returns a server with no services. It takes its chances from random.
 func NewServer(scheduler *vtime.Scheduler, random *rand.Rand, region string) *Server {
-	return &Server{time: scheduler, random: random, region: region, services: map[string]*Service{}, calls: map[string]int{}}
+	return &Server{time: scheduler, random: random, region: region, services: map[string]*Service{}, shortcuts: map[reflect.Type]shortcut{}, calls: map[string]int{}}
 }
 
 // Register makes a service reachable. If one of its name is already, that gains its operations.
 func (s *Server) Register(service *Service) {
+	maps.Copy(s.shortcuts, service.shortcuts)
 	first, known := s.services[service.Name]
 	if !known {
 		s.services[service.Name] = service
@@ -109,36 +113,73 @@ func (s *Server) exchange(r *http.Request, body []byte) (reply, error) {
 		return req.refusal(Errorf("InvalidAction", "The simulator has no service %q.", name)), nil
 	case region != s.region && name != "pricing" && name != "route53" && name != "iam" && name != "sts":
 		return req.refusal(Errorf("InvalidAction", "The simulated account is in %s, not %s.", s.region, region)), nil
-	case call.Caller.Outsider:
-		return s.answer(call, req), nil
 	}
-	return s.answerUnreliably(call, req)
+	var result outcome
+	var answer []byte
+	if earlier, handedOver := r.Context().Value(failureKey{}).(*outcome); handedOver && earlier.failed() {
+		result, *earlier = *earlier, outcome{}
+	} else {
+		result = s.attempt(call, func() (err error) {
+			serve, ok := service.operations[call.Action]
+			if !ok {
+				return Errorf("InvalidAction", "The simulator has no action %s:%s.", service.Name, call.Action)
+			}
+			answer, err = serve(call, req)
+			return err
+		})
+	}
+	if !result.failed() {
+		return req.reply(http.StatusOK, answer), nil
+	}
+	if result.lost != nil {
+		return reply{}, result.lost
+	}
+	if detailed, ok := errors.AsType[*DetailedError](result.refusal); ok {
+		return detailed.reply(req), nil
+	}
+	refusal, ok := errors.AsType[*Error](result.refusal)
+	if !ok {
+		refusal = &Error{http.StatusInternalServerError, "InternalFailure", result.refusal.Error()}
+	}
+	return req.refusal(refusal), nil
 }
 
-func (s *Server) answerUnreliably(call *Call, req *request) (reply, error) {
-	if s.time.Current() != nil {
+// An outcome is why AWS refused a call, and why no answer arrived. Both are nil if it went well.
+type outcome struct{ refusal, lost error }
+
+func (o outcome) failed() bool { return o.refusal != nil || o.lost != nil }
+
+// attempt has a call served, unless a fault or a rate limit comes between.
+func (s *Server) attempt(call *Call, serve func() error) (result outcome) {
+	if call.Caller.Outsider {
+		return outcome{refusal: call.run(serve)}
+	}
+	// Outside a task time stands still, and no bucket would fill again.
+	timePasses := s.time.Current() != nil
+	if timePasses {
 		if err := s.time.Sleep(call.Context, latency); err != nil {
-			return reply{}, err
+			return outcome{lost: err}
 		}
 	}
 	s.pass(call, Before)
 	s.calls[call.Action]++
-	var answer reply
 	switch {
 	case s.Expired != nil && s.Expired(call.Caller):
-		answer = req.refusal(call.service.expiry())
+		result.refusal = call.service.expiry()
 	case s.chance(s.Faults.Throttle):
 		s.injected.Throttle++
-		answer = req.refusal(call.service.throttling())
+		result.refusal = call.service.throttling()
+	case timePasses && !s.limits.admit(call, s.time.Now()):
+		result.refusal = call.service.throttling()
 	default:
-		answer = s.answer(call, req)
+		result.refusal = call.run(serve)
 	}
 	s.pass(call, After)
 	if s.chance(s.Faults.LoseReply) {
 		s.injected.LoseReply++
-		return reply{}, errReplyLost
+		result.lost = errReplyLost
 	}
-	return answer, nil
+	return result
 }
 
 func (s *Server) pass(call *Call, moment Moment) {
@@ -148,29 +189,15 @@ func (s *Server) pass(call *Call, moment Moment) {
 	s.crashIfDoomed(call.Context)
 }
 
-func (s *Server) answer(call *Call, req *request) reply {
-	serve, ok := call.service.operations[call.Action]
-	if !ok {
-		return req.refusal(Errorf("InvalidAction", "The simulator has no action %s:%s.", call.service.Name, call.Action))
+// run sees to it that no call is served without permission.
+func (c *Call) run(serve func() error) error {
+	if err := serve(); err != nil || c.authorized {
+		return err
 	}
-	body, err := serve(call, req)
-	if err == nil && !call.authorized {
-		if !call.Reads() {
-			panic("wire: the handler of " + call.Action + " did not call Authorize")
-		}
-		err = call.Authorize()
+	if !c.Reads() {
+		panic("wire: the handler of " + c.Action + " did not call Authorize")
 	}
-	if err == nil {
-		return req.reply(http.StatusOK, body)
-	}
-	if detailed, ok := errors.AsType[*DetailedError](err); ok {
-		return detailed.reply(req)
-	}
-	refusal, ok := errors.AsType[*Error](err)
-	if !ok {
-		refusal = &Error{http.StatusInternalServerError, "InternalFailure", err.Error()}
-	}
-	return req.refusal(refusal)
+	return c.Authorize()
 }
 
 // credentialScope reads "… Credential=KEY/DATE/REGION/SERVICE/aws4_request, …".

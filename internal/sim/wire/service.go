@@ -39,6 +39,8 @@ type Service struct {
 
 	operations map[string]operation
 	routes     []route
+	// shortcuts are by the type of their input.
+	shortcuts map[reflect.Type]shortcut
 }
 
 // An operation decodes a request, serves it and encodes the reply.
@@ -64,14 +66,9 @@ type sdkInput[In any] interface {
 //
 // Unless it only reads, serve must call [Call.Authorize] before any change.
 func Handle[In, Out any, P sdkInput[In]](s *Service, serve func(*Call, P) (*Out, error), accepts string) {
-	action := strings.TrimSuffix(reflect.TypeFor[In]().Name(), "Input")
-	accepted := newFieldSet(accepts)
-	s.add(action, func(call *Call, req *request) ([]byte, error) {
-		input := P(new(In))
-		value := reflect.ValueOf(input).Elem()
-		if err := req.decode(schemaOf(input), value); err != nil {
-			return nil, err
-		}
+	action, accepted := actionOf[In](), newFieldSet(accepts)
+	checked := func(call *Call, input In) (*Out, error) {
+		value := reflect.ValueOf(&input).Elem()
 		if dryRun := value.FieldByName("DryRun"); dryRun.IsValid() {
 			call.dryRun = dryRun.Kind() == reflect.Pointer && !dryRun.IsNil() && dryRun.Elem().Bool()
 			dryRun.SetZero()
@@ -79,15 +76,23 @@ func Handle[In, Out any, P sdkInput[In]](s *Service, serve func(*Call, P) (*Out,
 		if field := accepted.firstOutside(value, ""); field != "" {
 			return nil, Errorf("UnknownParameter", "The simulator does not model the parameter %s of %s.", field, action)
 		}
-		output, err := serve(call, input)
+		return serve(call, &input)
+	}
+	s.add(action, func(call *Call, req *request) ([]byte, error) {
+		input := P(new(In))
+		if err := req.decode(schemaOf(input), reflect.ValueOf(input).Elem()); err != nil {
+			return nil, err
+		}
+		output, err := checked(call, *input)
 		if err != nil {
 			return nil, err
 		}
-		if slot, ok := call.Context.Value(handoverKey{}).(*handover); ok {
-			slot.output, output = output, new(Out)
-		}
 		return req.encode(call, schemaOf(new(Out)), reflect.ValueOf(output).Elem())
 	})
+	// A call that changes something may keep parts of its input. A caller may edit a setting that it has got, to put it back.
+	if strings.HasPrefix(action, "Describe") || strings.HasPrefix(action, "List") || action == "GetMetricData" {
+		HandOver(s, func(call *Call, input *In) (*Out, error) { return checked(call, *input) })
+	}
 }
 
 // HandleJSON adds an operation of a JSON service with types of the caller's

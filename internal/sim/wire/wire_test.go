@@ -128,3 +128,35 @@ func TestAQueryServiceAnswersOverHTTP(t *testing.T) {
 		t.Fatalf("got %+v, %v", out, err)
 	}
 }
+
+func TestCallsBeyondTheirBucketAreThrottledUntilItRefills(t *testing.T) { // I5
+	f := newFixture()
+	config := f.Config(wire.Caller{})
+	config.Retryer = func() aws.Retryer { return aws.NopRetryer{} }
+	client := ec2.NewFromConfig(config)
+	// burst makes calls, 20 ms apart, until one is refused.
+	burst := func() (served int) {
+		for ; served < 1000; served++ {
+			if _, err := client.CreateTags(t.Context(), tagInput()); err != nil {
+				if code(err) != "RequestLimitExceeded" {
+					t.Error(err)
+				}
+				break
+			}
+		}
+		return served
+	}
+	var fromFull, afterTwoSeconds int
+	f.time.Go(func() {
+		fromFull = burst()
+		_ = f.time.Sleep(t.Context(), 2*time.Second)
+		afterTwoSeconds = burst()
+	})
+	if err := f.time.Run(t.Context(), nil); err != nil {
+		t.Fatal(err)
+	}
+	// CreateTags has 100 tokens and gains 10 a second, so each call costs 0.8 of one.
+	if fromFull != 124 || afterTwoSeconds != 26 || f.Throttled() != 2 || len(f.tagged) != fromFull+afterTwoSeconds {
+		t.Errorf("%d calls were served and then %d, with %d throttled and %d tags", fromFull, afterTwoSeconds, f.Throttled(), len(f.tagged))
+	}
+}
