@@ -171,9 +171,8 @@ func (s *sizer) readQueue(ctx context.Context) (sizing.Queue, error) {
 	} else if err != nil {
 		return sizing.Queue{}, err
 	}
-	samples, complete := sizing.Sum(series, now)
-	queue := sizing.ReadQueue(samples, now)
-	if queue.Known = queue.Known && complete; queue.Known || s.row.Value.Peaks.Age() <= time.Hour {
+	queue := sizing.QueueOf(series, now)
+	if queue.Known || s.row.Value.Peaks.Age() <= time.Hour {
 		// In a policy's first hour, whatever publishes the queue may be just as new.
 		return queue, nil
 	}

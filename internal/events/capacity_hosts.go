@@ -111,16 +111,6 @@ func (s *sizer) release(ctx context.Context, ids []fleet.HostID) error {
 	if may, err := s.may(ctx, "release", "release "+fleet.List(ids)); !may {
 		return err
 	}
-	var failures []error
 	unheld := func(_ fleet.HostView, hold *capacity.Hold) bool { return hold == nil }
-	for result, err := range s.Allocator.Release(ctx, s.survey.Hosts, ids, "as the capacity policy of the group "+s.name+" could spare it", unheld) {
-		switch id := string(result.Host); {
-		case result.Released:
-			s.Log.Info("released a host", "hostId", id, "group", s.name)
-		case result.Refusal != nil:
-			err = s.Tell(ctx, "release/"+id, id+" is still billed", fmt.Sprintf("The group %q can spare %s, but %s. It is tried again each minute.", s.name, id, result.Refusal))
-		}
-		failures = append(failures, err)
-	}
-	return errors.Join(failures...)
+	return s.releaseHosts(ctx, s.survey.Hosts, ids, "as the capacity policy of the group "+s.name+" could spare it", fmt.Sprintf("is not needed by the group %q", s.name), unheld)
 }

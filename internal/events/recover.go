@@ -49,11 +49,8 @@ func (w *Warden) reconcileInstance(ctx context.Context, id fleet.InstanceID) err
 }
 
 // sweepRecoveries looks after every Mac that asks to be brought back, or once did.
-func (w *Warden) sweepRecoveries(ctx context.Context, seen *pools) error {
-	tagged, err := w.Cloud.InstancesTagged(ctx, fleet.TagRelaunch)
-	if err != nil {
-		return err
-	}
+func (w *Warden) sweepRecoveries(ctx context.Context, tagged []fleet.Instance, seen *pools) error {
+	tagged = slices.DeleteFunc(slices.Clone(tagged), func(i fleet.Instance) bool { return !i.Tags.Has(fleet.TagRelaunch) })
 	rows, err := w.Store.Recoveries.List(ctx)
 	if err != nil {
 		return err

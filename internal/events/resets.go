@@ -30,10 +30,9 @@ type locks map[string]store.Row[store.Lock]
 func (l locks) kindOn(id fleet.InstanceID) operation.Kind { return l[string(id)].Value.Kind }
 
 // sweepResets begins the resets whose event was lost, or that had to wait.
-func (w *Warden) sweepResets(ctx context.Context, running locks) error {
-	asking, err := w.Cloud.InstancesTagged(ctx, fleet.TagReset, fleet.ResetNow, fleet.ResetSameImage)
-	failures := []error{err}
-	for _, instance := range asking {
+func (w *Warden) sweepResets(ctx context.Context, tagged []fleet.Instance, running locks) error {
+	var failures []error
+	for _, instance := range tagged {
 		if running.kindOn(instance.ID) == "" {
 			failures = append(failures, w.reset(ctx, instance))
 		}

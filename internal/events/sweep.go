@@ -1,6 +1,7 @@
 package events
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,17 +24,23 @@ func (w *Warden) Sweep(ctx context.Context) error {
 		return err
 	}
 	// The operations are read before the groups, so that one which ends in between still counts.
-	running, err := w.Store.Locks.List(ctx)
-	if err != nil {
-		return err
+	held, locksErr := w.Store.Locks.List(ctx)
+	tagged, taggedErr := w.Cloud.InstancesWithAnyOf(ctx, []string{fleet.TagRelaunch, fleet.TagReset})
+	running, _ := store.ByKey(held, nil)
+	// A part is left out only if something that it needs could not be read.
+	given := func(unread error, part func() error) error {
+		if unread != nil {
+			return nil
+		}
+		return part()
 	}
-	byKey, _ := store.ByKey(running, nil)
-	err = errors.Join(
+	err = errors.Join(locksErr, taggedErr,
 		w.Watcher.WakeWaiters(ctx, func(waiter fleet.Waiter) bool { return waiter.Due(hosts) }, w.Stack.Wake),
-		w.sweepOperations(ctx, hosts, running),
+		given(locksErr, func() error { return w.sweepOperations(ctx, hosts, held) }),
 		w.sweepSettings(ctx),
-		w.sweepRepairs(ctx, hosts),
-		w.sweepGroups(ctx, hosts, byKey),
+		given(taggedErr, func() error { return w.sweepRepairs(ctx, tagged, hosts) }),
+		given(cmp.Or(locksErr, taggedErr), func() error { return w.sweepResets(ctx, tagged, running) }),
+		given(locksErr, func() error { return w.sweepGroups(ctx, hosts, running) }),
 		w.releaseIdleHosts(ctx, hosts),
 		w.sweepRoots(ctx),
 	)
@@ -77,12 +84,12 @@ func (w *Warden) sweepOperations(ctx context.Context, hosts fleet.Hosts, locks [
 }
 
 // sweepRepairs brings back Macs and replaces failed hosts, except in a pool that is in an outage.
-func (w *Warden) sweepRepairs(ctx context.Context, hosts fleet.Hosts) error {
+func (w *Warden) sweepRepairs(ctx context.Context, tagged []fleet.Instance, hosts fleet.Hosts) error {
 	seen, err := w.lookAtPools(ctx, hosts)
 	if err != nil {
 		return err
 	}
-	return errors.Join(w.reportOutages(ctx, seen), w.sweepRecoveries(ctx, seen), w.replaceFailedHosts(ctx, seen))
+	return errors.Join(w.reportOutages(ctx, seen), w.sweepRecoveries(ctx, tagged, seen), w.replaceFailedHosts(ctx, seen))
 }
 
 // releaseIdleHosts releases each marked host in the first minute that AWS allows it (H10).
@@ -105,12 +112,19 @@ func (w *Warden) releaseIdleHosts(ctx context.Context, hosts fleet.Hosts) error 
 		failures = append(failures, err)
 		return err == nil && !held
 	}
-	for result, err := range w.Allocator.Release(ctx, hosts, marked.IDs(), "as it was idle and tagged "+fleet.TagRelease, may) {
+	err := w.releaseHosts(ctx, hosts, marked.IDs(), "as it was idle and tagged "+fleet.TagRelease, "is idle and marked for release", may)
+	return errors.Join(append(failures, err)...)
+}
+
+// releaseHosts tells people of each host that AWS will not release. why is for the ledger, and spare follows a host's id in that message.
+func (w *Warden) releaseHosts(ctx context.Context, hosts fleet.Hosts, ids []fleet.HostID, why, spare string, may func(fleet.HostView, *capacity.Hold) bool) error {
+	var failures []error
+	for result, err := range w.Allocator.Release(ctx, hosts, ids, why, may) {
 		switch id := string(result.Host); {
 		case result.Released:
-			w.Log.Info("released an idle host", "hostId", id)
+			w.Log.Info("released a host", "hostId", id, "why", why)
 		case result.Refusal != nil:
-			err = w.Tell(ctx, "release/"+id, id+" is still billed", fmt.Sprintf("%s is idle and marked for release, but %s. It is tried again each minute.", id, result.Refusal))
+			err = w.Tell(ctx, "release/"+id, id+" is still billed", fmt.Sprintf("%s %s, but %s. It is tried again each minute.", id, spare, result.Refusal))
 		}
 		failures = append(failures, err)
 	}

@@ -22,7 +22,7 @@ func (w *Warden) sweepGroups(ctx context.Context, hosts fleet.Hosts, running loc
 		return err
 	}
 	unneeded, err := w.sweepCapacity(ctx, groups, hosts, running)
-	failures := []error{err, w.sweepResets(ctx, running), w.noteUsage(ctx, groups, hosts, unneeded)}
+	failures := []error{err, w.noteUsage(ctx, groups, hosts, unneeded)}
 	var short, suspended, held float64
 	for _, group := range groups {
 		undrained, err := w.sweepHooks(ctx, group)

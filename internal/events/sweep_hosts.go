@@ -4,23 +4,41 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/macwarden/macwarden/internal/fleet"
 )
 
 // replaceFailedHosts buys a host for each that has failed, within its pool's budget.
 func (w *Warden) replaceFailedHosts(ctx context.Context, seen *pools) error {
-	configured, err := w.Settings.Config(ctx)
-	failures := []error{err}
+	var failures []error
 	for _, failed := range seen.hosts {
-		// A capacity policy buys what it needs itself, within its maxHosts.
-		_, governed := configured.Capacity[failed.Tags[fleet.TagCapacity]]
-		unwanted := governed || failed.Tags[fleet.TagRelease] == fleet.ReleaseIdle && len(failed.Instances) == 0
-		if failed.Failed() && failed.Tags.Managed() && !unwanted {
-			failures = append(failures, w.replaceFailedHost(ctx, failed, seen))
+		unwanted := failed.Tags[fleet.TagRelease] == fleet.ReleaseIdle && len(failed.Instances) == 0
+		if !failed.Failed() || !failed.Tags.Managed() || unwanted {
+			continue
 		}
+		governed, err := w.hasCapacityPolicy(ctx, failed)
+		if err == nil && !governed {
+			err = w.replaceFailedHost(ctx, failed, seen)
+		}
+		failures = append(failures, err)
 	}
 	return errors.Join(failures...)
+}
+
+// hasCapacityPolicy reports whether a host is that of a group whose policy buys what it needs itself, within its maxHosts.
+func (w *Warden) hasCapacityPolicy(ctx context.Context, host fleet.HostView) (bool, error) {
+	configured, err := w.Settings.Config(ctx)
+	if _, bought := configured.Capacity[host.Tags[fleet.TagCapacity]]; bought || err != nil {
+		return bought, err
+	}
+	for _, group := range slices.Sorted(maps.Keys(configured.Capacity)) {
+		if row, err := w.Store.Capacities.Get(ctx, group); err != nil || row.Value.LastMacs[host.ID] != "" {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
 func (w *Warden) replaceFailedHost(ctx context.Context, failed fleet.HostView, seen *pools) error {

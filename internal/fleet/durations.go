@@ -14,12 +14,15 @@ type Durations struct {
 // LongestScrub is the most that AWS documents for any Mac (H2).
 const LongestScrub = 270 * time.Minute
 
+// UsualTermination is about how long a Mac takes to leave its host (H4).
+const UsualTermination = 10 * time.Minute
+
 // UsualDurations are the documented or reported times (H2, H4, I1, S7).
 func UsualDurations(instanceType string) Durations {
 	if !IsMac(instanceType) {
 		return Durations{Terminate: time.Minute, Stop: time.Minute, Boot: 2 * time.Minute, Swap: 5 * time.Minute}
 	}
-	usual := Durations{Terminate: 10 * time.Minute, Stop: 15 * time.Minute, Scrub: 110 * time.Minute, Boot: 12 * time.Minute, Swap: 15 * time.Minute}
+	usual := Durations{Terminate: UsualTermination, Stop: 15 * time.Minute, Scrub: 110 * time.Minute, Boot: 12 * time.Minute, Swap: 15 * time.Minute}
 	if Family(instanceType) == "mac1" {
 		usual.Scrub = 50 * time.Minute
 	}

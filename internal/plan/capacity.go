@@ -76,10 +76,10 @@ func pastQueue(ctx context.Context, c *client.Client, request CapacityRequest, q
 	}
 	note, waiting := "The metrics do not tell waiting builds from running ones, so all count as running. That overstates the work.", []sizing.Sample(nil)
 	if queue.Buildkite != nil {
-		waiting, _ = sizing.Sum(series[:1], now)
+		waiting = sizing.Sum(series[:1])
 		note, series = "The builds are worked out from the queue's length, which does not show one that begins as another ends. A CSV file of builds is more exact.", series[1:]
 	}
-	running, _ := sizing.Sum(series, now)
+	running := sizing.Sum(series)
 	demand, err := replay.FromQueue(waiting, running)
 	if result.Notes = append(result.Notes, note); err != nil {
 		return demand, fleet.Errorf(fleet.NotFound, "The queue of the group %q in the last %s cannot be replayed: %v. Check its names and dimensions.", request.Group, fleet.Span(request.Period), err)

@@ -51,18 +51,18 @@ func (s *Supply) Reach(launches int) (more bool) {
 	return due > 0
 }
 
-// emptiestZones puts the zone with the fewest hosts first, since the group spreads evenly.
-func (s Supply) emptiestZones() []string {
-	return slices.SortedFunc(maps.Keys(s.Zones), func(a, b string) int { return cmp.Or(s.Zones[a]-s.Zones[b], cmp.Compare(a, b)) })
+// EmptiestFirst orders zones by how many hosts a group has in each, since it spreads evenly.
+func EmptiestFirst(hosts map[string]int) []string {
+	return slices.SortedFunc(maps.Keys(hosts), func(a, b string) int { return cmp.Or(hosts[a]-hosts[b], cmp.Compare(a, b)) })
 }
 
 // Next is the order to place, if one is due. With mayBegin false, that is only one that may have been placed already.
 func (s *Supply) Next(instanceType string, consent Consent, mayBegin bool) (order Order, due bool) {
 	if s.Zone == "" && mayBegin && len(s.Bought) < s.Wanted && len(s.Zones) > 0 {
-		s.Attempts, s.Zone = s.Attempts+1, s.emptiestZones()[0]
+		s.Attempts, s.Zone = s.Attempts+1, EmptiestFirst(s.Zones)[0]
 	}
 	consent.Used = len(s.Bought)
-	return Order{ID: OrderID(string(consent.Operation)+"-host", s.Attempts), Sources: Sources(instanceType, s.emptiestZones()), Model: s.HostModel, Consent: consent}, s.Zone != ""
+	return Order{ID: OrderID(string(consent.Operation)+"-host", s.Attempts), Sources: Sources(instanceType, EmptiestFirst(s.Zones)), Model: s.HostModel, Consent: consent}, s.Zone != ""
 }
 
 // Record takes in what came of an order: the refusals that it met, and the host if it got one.

@@ -38,13 +38,10 @@ type Host struct {
 	Stays bool
 }
 
-// terminating is about how long a Mac takes to leave its host.
-const terminating = 10 * time.Minute
-
 // releasable reports whether the host's 24 hours are over, or will be by the time that its Mac has gone.
 func (h Host) releasable(now time.Time) bool {
 	if h.Use == Serving {
-		now = now.Add(terminating)
+		now = now.Add(fleet.UsualTermination)
 	}
 	return !h.Stays && now.Sub(h.Allocated) >= fleet.MinimumAllocation
 }

@@ -27,15 +27,12 @@ type Sample struct {
 const mostJobs = 1_000_000
 
 // Sum adds up some metrics, each oldest first. A value stands until the next, or until it is stale.
-// complete is false if one of them has no value that still stands now.
-func Sum(metrics [][]fleet.Point, now time.Time) (samples []Sample, complete bool) {
+func Sum(metrics [][]fleet.Point) (samples []Sample) {
 	var moments []time.Time
-	complete = true
 	for _, points := range metrics {
 		for _, point := range points {
 			moments = append(moments, point.At)
 		}
-		complete = complete && len(points) > 0 && now.Sub(points[len(points)-1].At) <= queueFresh
 	}
 	slices.SortFunc(moments, time.Time.Compare)
 	passed := make([]int, len(metrics))
@@ -51,7 +48,7 @@ func Sum(metrics [][]fleet.Point, now time.Time) (samples []Sample, complete boo
 		}
 		samples = append(samples, Sample{at, int(math.Ceil(min(sum, mostJobs)))})
 	}
-	return samples, complete
+	return samples
 }
 
 // A Queue is what the latest samples say.
@@ -60,6 +57,15 @@ type Queue struct {
 	Known bool
 	// Now is the last sample, and Lasting the least of those of the last few minutes.
 	Now, Lasting int
+}
+
+// QueueOf is the queue that some metrics add up to. It is known only if each has a value that still stands.
+func QueueOf(metrics [][]fleet.Point, now time.Time) Queue {
+	q := ReadQueue(Sum(metrics), now)
+	for _, points := range metrics {
+		q.Known = q.Known && len(points) > 0 && now.Sub(points[len(points)-1].At) <= queueFresh
+	}
+	return q
 }
 
 // ReadQueue takes the samples of the QueueWindow, oldest first.

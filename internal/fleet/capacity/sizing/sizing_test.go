@@ -100,9 +100,7 @@ func TestAQueueIsTheSumOfMetricsThatComeAtOtherTimes(t *testing.T) {
 		"one is missing":     {[][]fleet.Point{{ago(6, 2), ago(1, 2)}, nil}, sizing.Queue{Now: 2, Lasting: 2}},
 		"stale":              {[][]fleet.Point{{ago(11, 0)}}, sizing.Queue{}},
 	} {
-		samples, complete := sizing.Sum(c.metrics, noon)
-		got := sizing.ReadQueue(samples, noon)
-		if got.Known = got.Known && complete; got != c.want {
+		if got := sizing.QueueOf(c.metrics, noon); got != c.want {
 			t.Errorf("%s gives %+v, want %+v", name, got, c.want)
 		}
 	}

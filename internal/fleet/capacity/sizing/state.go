@@ -17,6 +17,7 @@ type State struct {
 	// Bought are the hosts of the last 24 hours, in which none can be released.
 	Bought []Purchase `json:"bought,omitempty"`
 	// LastMacs has the member that was last seen on each host. Reads disagree while one leaves, and its host still counts.
+	// A host that has failed stays here for as long as EC2 lists it, so that its pool's budget does not replace it too.
 	LastMacs map[fleet.HostID]fleet.InstanceID `json:"lastMacs,omitempty"`
 	// Refusal is AWS's answer to the last order, if that bought nothing. It is asked again at NextTry.
 	Refusal string    `json:"refusal,omitempty"`
@@ -56,7 +57,7 @@ func (s *State) Update(hosts fleet.Hosts, members map[fleet.InstanceID]fleet.Ins
 	})
 	last := map[fleet.HostID]fleet.InstanceID{}
 	for _, host := range hosts {
-		if mac := s.LastMacs[host.ID]; mac != "" && host.Readiness != fleet.Released && (len(host.Instances) == 0 || slices.Contains(host.Instances, mac)) {
+		if mac := s.LastMacs[host.ID]; mac != "" && (host.Readiness != fleet.Released || host.Failed()) && (len(host.Instances) == 0 || slices.Contains(host.Instances, mac)) {
 			last[host.ID] = mac
 		}
 	}

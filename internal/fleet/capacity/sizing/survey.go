@@ -2,11 +2,11 @@ package sizing
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/fleet/capacity"
 	"github.com/macwarden/macwarden/internal/fleet/override"
 )
 
@@ -111,13 +111,13 @@ func (s Survey) ToJoin() []fleet.HostID {
 	return s.Hosts.Where(func(h fleet.HostView) bool { return s.awaitsJoining(h) && !h.InResourceGroup }).IDs()
 }
 
-// EmptiestZones orders some zones by how many hosts the group has in each, since it spreads evenly.
+// EmptiestZones orders some zones by how many usable hosts the group has in each.
 func (g Group) EmptiestZones(zones []string) []string {
 	hosts := map[string]int{}
 	for _, zone := range zones {
 		hosts[zone] = len(slices.DeleteFunc(g.hostsThat(Serving, Ready, Coming), func(h Host) bool { return h.Zone != zone }))
 	}
-	return slices.SortedFunc(maps.Keys(hosts), func(a, b string) int { return cmp.Or(hosts[a]-hosts[b], cmp.Compare(a, b)) })
+	return capacity.EmptiestFirst(hosts)
 }
 
 // Model is what a new host gets: what the group's others have in common.
