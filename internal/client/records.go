@@ -159,10 +159,14 @@ func (r records) wait(ctx context.Context, op operation.Operation, progress Prog
 	for head, checked := op.Head(), r.Clock.Now(); head.Running(); {
 		// The checks of a new operation are over in moments, and their result is awaited.
 		pause := min(head.Timing.Poll.D(), longestPause, time.Second+r.Clock.Now().Sub(head.RunStarted))
+		if head.Waiter != nil && head.Waiter.Gate == 0 && head.Kind != operation.KindWait {
+			// It sleeps until a host is ready, and has a boot to wait for after that.
+			pause = min(2*head.Timing.Poll.D(), time.Minute)
+		}
 		if err := r.Clock.Sleep(ctx, pause); err != nil {
 			return op, err
 		}
-		latest, err := r.Store.Operation(ctx, head.ID)
+		latest, err := r.Store.Reread(ctx, op)
 		if err != nil || latest == nil {
 			return op, cmp.Or(err, error(fleet.Errorf(fleet.NotFound, "The record of operation %s has gone.", head.ID)))
 		}

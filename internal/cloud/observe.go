@@ -12,7 +12,9 @@ func (a *Account) Observe(ctx context.Context, query fleet.Query) (seen fleet.Ob
 	if seen.Instances, err = a.Instances(ctx, query.Instances...); err != nil {
 		return seen, err
 	}
-	running := slices.DeleteFunc(slices.Clone(query.Health), func(id fleet.InstanceID) bool { return seen.Instances[id].State != fleet.Running })
+	running := slices.DeleteFunc(slices.Clone(query.Health), func(id fleet.InstanceID) bool {
+		return seen.Instances[id].State != fleet.Running && slices.Contains(query.Instances, id)
+	})
 	if seen.Health, err = a.Health(ctx, running...); err != nil {
 		return seen, err
 	}

@@ -111,6 +111,13 @@ func (t Timing) Soon() time.Duration { return min(t.Poll.D(), 3*time.Second) }
 // only with a poll below a second, which is for a simulator that runs fast.
 func (t Timing) Lag() time.Duration { return min(StaleFor, 30*t.Poll.D()) }
 
+// NextFullRead is when to read everything again, for an operation that meanwhile reads only what it
+// waits for. All who ask in the same two minutes get the same answer, so that they share their calls.
+func (t Timing) NextFullRead(now time.Time) time.Time {
+	every := min(2*time.Minute, 8*t.Poll.D())
+	return now.Truncate(every).Add(every)
+}
+
 // Later is the later of two times.
 func Later(a, b time.Time) time.Time {
 	if b.After(a) {

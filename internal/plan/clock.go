@@ -22,7 +22,8 @@ type skippingClock struct {
 // Sleep implements clock.Clock.
 func (c *skippingClock) Sleep(ctx context.Context, d time.Duration) error {
 	// A poll is asked for before the task's last calls, and so is a little shorter by the time that it begins.
-	isPoll := d <= c.poll && d > c.poll*9/10
+	// A longer sleep is until a swap or a boot can have ended.
+	isPoll := d > c.poll*9/10
 	// What follows a change, such as a host's settling time, is timed from when a poll first showed it.
 	if since, until := c.quiet(); isPoll && !c.paused && c.Now().Sub(since) > 2*c.poll+fleet.UsualLag {
 		d += max(0, until.Sub(c.Now().Add(d))).Truncate(c.poll)

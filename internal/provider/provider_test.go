@@ -48,8 +48,7 @@ func load(t *testing.T, path string) (*scenario.Scenario, string) {
 	return s, text
 }
 
-// play returns all that the commands printed. A step that names no exit status has to succeed.
-func play(t *testing.T, s *scenario.Scenario, seed uint64, kill *sim.Kill) (*sim.Result, string) {
+func simulate(t *testing.T, s *scenario.Scenario, seed uint64, kill *sim.Kill) *sim.Result {
 	t.Helper()
 	options := cli.SimOptions(seed)
 	options.Product, options.Quick, options.Kill = providertest.New(), true, kill
@@ -57,6 +56,13 @@ func play(t *testing.T, s *scenario.Scenario, seed uint64, kill *sim.Kill) (*sim
 	if err != nil {
 		t.Fatal(err)
 	}
+	return result
+}
+
+// play returns all that the commands printed. A step that names no exit status has to succeed.
+func play(t *testing.T, s *scenario.Scenario, seed uint64, kill *sim.Kill) (*sim.Result, string) {
+	t.Helper()
+	result := simulate(t, s, seed, kill)
 	var told strings.Builder
 	for _, c := range result.Commands {
 		fmt.Fprintf(&told, "$ %s\n%s", strings.Join(c.Args, " "), c.Stderr)
@@ -125,7 +131,12 @@ func TestAnApplyThatIsKilledAtAnyCallIsFinishedByTheNext(t *testing.T) {
 					s, _ := load(t, "testdata/short-"+name+".yaml")
 					s.Engine = engine
 					last := len(s.Steps) - 1
-					if result, _ := play(t, s, 1, &sim.Kill{Command: last, AtCall: call, After: true}); result.Commands[last].KilledAt == "" {
+					kill := &sim.Kill{Command: last, AtCall: call, After: true}
+					if name == "create" && simulate(t, s, 1, &sim.Kill{Command: last, AtCall: call + 1}).Commands[last].KilledAt == "" {
+						// After its last call a new Mac's name is in use, though Terraform has yet to save it. Only an import takes it up then.
+						kill.After = false
+					}
+					if result, _ := play(t, s, 1, kill); result.Commands[last].KilledAt == "" {
 						if call < 20 {
 							t.Fatalf("the apply made fewer than %d calls", call)
 						}

@@ -28,6 +28,7 @@ func (s *Steps) drive(ctx context.Context, op operation.Operation, jobs []*job.J
 		for i, job := range jobs {
 			if !job.Done() && !decisions[i].Waits() && active(job) {
 				due = append(due, i)
+				job.ExpireWatch(s.Clock.Now())
 				query.Add(job.Query())
 			}
 		}

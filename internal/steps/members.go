@@ -25,6 +25,16 @@ func (s relaunchSteps) retire(ctx context.Context, op *relaunch.Operation) (acti
 	return decision, err
 }
 
+// yieldToRefresh calls a retirement off if a refresh has begun since it was decided. The member has been tagged
+// as ours by now, so a refresh that begins later sees that.
+func (s relaunchSteps) yieldToRefresh(ctx context.Context, member fleet.Instance) error {
+	group, err := s.Cloud.Group(ctx, member.Group())
+	if err == nil && group.Tags.Operation() != "" {
+		return fleet.Errorf(fleet.Cancelled, "A refresh of the group %q has begun, so %s is not retired now.", group.Name, member.ID)
+	}
+	return err
+}
+
 // prepareReset goes by a read that shows the operation's own tag, since an earlier one may be from before the Mac asked (I3).
 func (s relaunchSteps) prepareReset(ctx context.Context, op *relaunch.Operation, mac fleet.Instance) (action.Decision, error) {
 	switch {

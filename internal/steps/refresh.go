@@ -137,28 +137,50 @@ func (s refreshSteps) roll(ctx context.Context, op *asg.Operation) (action.Decis
 				resting[job] = decisions[i].Wake
 			}
 		}
-		// A member that has died, or whose swap was refused, makes a launch out of a refresh that needed none.
-		if decision, err := s.overrideFor(ctx, op, r.MovesHosts()); err != nil || decision.Waits() {
-			return decision, err
-		}
-		seen, err := s.observeGroup(ctx, op)
-		if err != nil || !op.CheckHold(seen.Group, s.Clock.Now()) {
+		next, again, err := s.reconcile(ctx, op)
+		if err != nil || op.Phase != operation.PhaseRoll {
 			return action.Decision{}, err
 		}
-		batch := r.Reconcile(op, seen, s.Clock.Now(), op.ResourceGroup != nil || r.Target.Source.Placement.ResourceGroup == "")
-		if err := s.applyBatch(ctx, op, batch, seen.Hosts); err != nil || op.Phase != operation.PhaseRoll {
-			return action.Decision{}, err
-		}
-		if batch.Again && pass < mostPasses {
+		if again && pass < mostPasses {
 			continue
 		}
 		for _, wake := range resting {
-			if wake.Before(batch.Next.Wake) {
-				batch.Next.Wake = wake
-			}
+			next.Wake = fleet.Earlier(next.Wake, wake)
 		}
-		return batch.Next, nil
+		return next, nil
 	}
+}
+
+// reconcile reads the group, if anything can have come of that, and makes the calls that follow. again is set if there is more to do at once.
+func (s refreshSteps) reconcile(ctx context.Context, op *asg.Operation) (next action.Decision, again bool, err error) {
+	r := op.Refresh
+	if wake, canWait := op.ReadCanWait(s.Clock.Now()); canWait {
+		if due, err := s.hostIsDue(ctx, op); err != nil || !due {
+			return action.Decision{Wake: wake}, false, err
+		}
+	}
+	// A member that has died, or whose swap was refused, makes a launch out of a refresh that needed none.
+	if decision, err := s.overrideFor(ctx, op, r.MovesHosts()); err != nil || decision.Waits() {
+		return decision, false, err
+	}
+	seen, err := s.observeGroup(ctx, op)
+	if err != nil || !op.CheckHold(seen.Group, s.Clock.Now()) {
+		return next, false, err
+	}
+	batch := r.Reconcile(op, seen, s.Clock.Now(), op.ResourceGroup != nil || r.Target.Source.Placement.ResourceGroup == "")
+	if wake, canWait := op.ReadCanWait(s.Clock.Now()); canWait {
+		batch.Next.Wake = wake
+	}
+	return batch.Next, batch.Again, s.applyBatch(ctx, op, batch, seen.Hosts)
+}
+
+func (s refreshSteps) hostIsDue(ctx context.Context, op *asg.Operation) (bool, error) {
+	waiter := op.Refresh.NextRead.Hosts
+	if waiter == nil {
+		return false, nil
+	}
+	hosts, err := s.Watcher.Watch(ctx, op.Timing.Settle.D())
+	return waiter.Due(hosts), err
 }
 
 func (s refreshSteps) observeGroup(ctx context.Context, op *asg.Operation) (seen asg.Observation, err error) {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -54,7 +55,7 @@ func (r *record) UnmarshalJSON(data []byte) error {
 	strict := json.NewDecoder(bytes.NewReader(data))
 	strict.DisallowUnknownFields()
 	unknown := strict.Decode(r.Operation)
-	if unknown != nil {
+	if _, end := strict.Token(); unknown != nil || !errors.Is(end, io.EOF) {
 		if err := json.Unmarshal(data, r.Operation); err != nil {
 			return err
 		}
@@ -94,6 +95,25 @@ func (s *Store) Operation(ctx context.Context, id fleet.OperationID) (operation.
 	row, err := s.operations.Get(ctx, string(id))
 	if err != nil || !row.Exists() {
 		return nil, err
+	}
+	return operationIn(row), nil
+}
+
+// Reread is Operation for a record that was read before. If nobody has written it since, it is not decoded again.
+func (s *Store) Reread(ctx context.Context, op operation.Operation) (operation.Operation, error) {
+	head := op.Head()
+	item, err := s.operations.backend.Get(ctx, s.operations.kind, string(head.ID))
+	switch {
+	case errors.Is(err, ErrNotFound):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case item.Revision == head.Revision:
+		return op, nil
+	}
+	row, problem := s.operations.decode(item)
+	if problem != nil {
+		return nil, problem
 	}
 	return operationIn(row), nil
 }

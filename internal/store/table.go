@@ -31,7 +31,7 @@ func (r Row[Value]) Exists() bool { return r.Revision != "" }
 
 func (t Table[Value]) decode(item Item) (Row[Value], *Unreadable) {
 	row := Row[Value]{Key: item.Key, Revision: item.Revision, Expires: item.Expires}
-	switch err := json.Unmarshal(item.Body, &row.Value); {
+	switch err := unmarshal(item.Body, &row.Value); {
 	case errors.Is(err, errLaterRelease):
 		return Row[Value]{}, tooNew(t.kind, item.Key, t.backend.Place(t.kind, item.Key), err)
 	case err != nil, t.whole != nil && !t.whole(row):
@@ -91,7 +91,7 @@ func (t Table[Value]) readable(ctx context.Context) (rows []Row[Value], skipped 
 
 // Put writes a row and updates its revision, or returns ErrConflict.
 func (t Table[Value]) Put(ctx context.Context, row *Row[Value]) error {
-	body, err := json.Marshal(row.Value)
+	body, err := marshal(&row.Value)
 	if err != nil {
 		return err
 	}
@@ -164,4 +164,19 @@ func (t Table[Value]) Create(ctx context.Context, key string, value Value) (Row[
 		}
 		return !row.Exists()
 	})
+}
+
+// unmarshal and marshal spare an operation's record, which is large, the further passes that encoding/json would make over its text.
+func unmarshal[Value any](body []byte, value *Value) error {
+	if own, ok := any(value).(*record); ok {
+		return own.UnmarshalJSON(body)
+	}
+	return json.Unmarshal(body, value)
+}
+
+func marshal[Value any](value *Value) ([]byte, error) {
+	if own, ok := any(value).(*record); ok {
+		return own.MarshalJSON()
+	}
+	return json.Marshal(value)
 }

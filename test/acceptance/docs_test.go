@@ -90,7 +90,7 @@ func TestTheDemoSwapsOneMacAndReplacesAnother(t *testing.T) {
 	if status := cli.Run(context.Background(), cli.Env{Stdout: screen, Stderr: screen}, []string{"demo"}); status != 0 {
 		t.Fatalf("the demo exited with %d:\n%s", status, &printed)
 	}
-	for _, line := range []string{"0:15:09  i-0c00000000000000c is in service.", "has finished its scrub", "2:15:31  i-0d3c45e567f4a7c15 is in service."} {
+	for _, line := range []string{"0:15:23  i-0c00000000000000c is in service.", "has finished its scrub", "2:15:40  i-0d3c45e567f4a7c15 is in service."} {
 		mustContain(t, printed.String(), line)
 	}
 }

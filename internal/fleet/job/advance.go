@@ -12,6 +12,9 @@ import (
 
 // Query lists what the present phase must read.
 func (j *Job) Query() fleet.Query {
+	if j.Watch != nil {
+		return j.Watch.query(j.Current)
+	}
 	query := fleet.Query{Instances: []fleet.InstanceID{j.Current}}
 	if j.Current != j.Old.ID && j.Strategy == fleet.Surge {
 		query.Instances = append(query.Instances, j.Old.ID)
@@ -70,6 +73,9 @@ func Advance(job *Job, seen fleet.Observation, timing fleet.Timing, windDown *fl
 		windDown = nil
 	}
 	r := &reconciler{Job: job, seen: seen, timing: timing, windDown: windDown, now: now}
+	if job.Watch != nil {
+		return r.checkWatch()
+	}
 	if job.Reversed && job.Changed && job.Strategy != fleet.Surge {
 		// It goes on as far as it must to turn round, and then all the way back.
 		r.windDown = nil
@@ -140,7 +146,7 @@ func (r *reconciler) reroute(route ...operation.Phase) action.Decision {
 	if len(route) > 0 && route[0] == operation.PhaseDrain && r.Documents.Drain == "" {
 		route = route[1:]
 	}
-	r.Route, r.Since, r.Marks, r.Said, r.Command = route, r.now, nil, nil, nil
+	r.Route, r.Since, r.Marks, r.Said, r.Command, r.Watch = route, r.now, nil, nil, nil, nil
 	return action.Decision{}
 }
 

@@ -84,6 +84,9 @@ func (r *reconciler) drain() action.Decision {
 		r.awaitModification()
 		r.Command = nil
 		return r.poll()
+	case health == fleet.Impaired && r.Marks.Within(markModifying, fleet.SettingLag, r.now):
+		// Its task can show as ended while its checks still show as failing (I3).
+		return r.poll()
 	case health == fleet.Impaired && (r.Command == nil || r.elapsed() > agentGrace), r.Marks.Has(markNoAgent) && health == fleet.Initializing:
 		r.say("%s does not answer and fails its status checks, so it is not drained.", r.drainTarget())
 		return r.next()

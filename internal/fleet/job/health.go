@@ -66,13 +66,22 @@ func (r *reconciler) health() action.Decision {
 		return r.unhealthy(fleet.Errorf(fleet.Unhealthy, "%s did not pass its status checks within %s on %s.", r.Current, fleet.Span(limit), r.Want.Image))
 	}
 	r.sayOnce("Waiting for %s to pass its status checks.", r.Current)
+	switch {
+	case health != fleet.Passing && instance.State == fleet.Running:
+		return r.watchStatus(r.Since.Add(limit))
+	case health == fleet.Passing && !r.Doubt.Cleared:
+		return r.watchStatus(r.Doubt.Until)
+	}
 	return r.poll()
 }
+
+const markModifying = "modifying"
 
 // awaitModification stops the clock for a Mac that is unreachable on purpose (I12).
 func (r *reconciler) awaitModification() {
 	r.sayOnce("AWS is changing System Integrity Protection or volume ownership on %s, which can take 90 minutes.", r.Current)
 	r.Since = r.now
+	r.mark(markModifying)
 }
 
 // readyCheck runs the ready document until it passes: status checks also pass
@@ -137,11 +146,19 @@ func (r *reconciler) unhealthy(reason *fleet.Error) action.Decision {
 // timeBoot notes how long the instance took to pass its status checks, the
 // first time that it does. One that was never seen to fail them may have been up for any time.
 func (r *reconciler) timeBoot(instance fleet.Instance) {
-	began, into := instance.Launched, &r.Measured.Boots
+	into := &r.Measured.Boots
 	if r.Swap != nil {
-		began, into = r.Swap.Began, &r.Measured.Swaps
+		into = &r.Measured.Swaps
 	}
-	if took := r.now.Sub(began); r.Doubt.Cleared && len(*into) == 0 && r.Cause == nil && !r.Stranded && took > 0 && took < 2*r.timing.BootTimeout.D() {
+	if took := r.now.Sub(r.bootBegan(instance)); r.Doubt.Cleared && len(*into) == 0 && r.Cause == nil && !r.Stranded && took > 0 && took < 2*r.timing.BootTimeout.D() {
 		*into = []fleet.Duration{fleet.Duration(took.Round(time.Second))}
 	}
+}
+
+// bootBegan is when the instance's swap began, or else when it was launched or started.
+func (j *Job) bootBegan(instance fleet.Instance) time.Time {
+	if j.Swap != nil {
+		return j.Swap.Began
+	}
+	return instance.Launched
 }

@@ -65,6 +65,7 @@ type Job struct {
 	Swap    *RootSwap        `json:"swap,omitempty"`
 	Command *Command         `json:"command,omitempty"`
 	Doubt   HealthDoubt      `json:"doubt,omitzero"`
+	Watch   *StatusWatch     `json:"watch,omitempty"`
 	Progress
 
 	// Cause is why the job is rolling back, and Failure why it stopped short.
@@ -117,6 +118,8 @@ type Options struct {
 	// Member is set for an instance of an Auto Scaling group, which does its
 	// own launching and terminating.
 	Member bool `json:"member,omitempty"`
+	// Quickest is the shortest swap or boot, whichever the job waits for, that its refresh has seen so far.
+	Quickest fleet.Duration `json:"quickest,omitempty"`
 	// Undoes is set for a job that is part of a wind-down, and so is not called off by it.
 	Undoes bool `json:"undoes,omitempty"`
 	// Leaves is set for a member that goes whatever comes of the job.
@@ -232,7 +235,7 @@ func (j *Job) Abort(reason *fleet.Error, tidy bool, now time.Time) {
 
 // RestartWaits gives each wait its full time again.
 func (j *Job) RestartWaits(now time.Time) {
-	j.Since, j.Search.Since, j.Search.Rejections = now, time.Time{}, 0
+	j.Since, j.Search.Since, j.Search.Rejections, j.Watch = now, time.Time{}, 0, nil
 }
 
 // News returns what happened since it was last called.

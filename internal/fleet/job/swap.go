@@ -13,7 +13,10 @@ import (
 // swapPatience is how long a swap waits for a state that lets it begin.
 const swapPatience = 5 * time.Minute
 
-const markResetAnswered = "reset answered"
+const (
+	markResetAnswered = "reset answered"
+	markSwapFailed    = "swap failed"
+)
 
 // A RootSwap is a root volume replacement: from Image, from Volume, or with
 // neither from the instance's launch state.
@@ -83,14 +86,28 @@ func (r *reconciler) swap() action.Decision {
 		r.Doubt.Until = r.now.Add(OldHealthLingers)
 		return r.next()
 	case fleet.SwapFailed, fleet.SwapFailedDetached:
-		r.RootRetired = r.RootRetired || state == fleet.SwapFailedDetached
+		// A task can fail after it has exchanged the roots. The next swap may delete the root that it takes
+		// off, so only a read that is sure to be from after the failure (I3) may say which that is.
+		if !r.Marks.Has(markSwapFailed) {
+			r.mark(markSwapFailed)
+		}
+		if r.Marks.Within(markSwapFailed, r.timing.Lag(), r.now) {
+			return r.poll()
+		}
+		if r.noteRoot(instance); state == fleet.SwapFailedDetached {
+			r.RootRetired, r.RootReturned = true, false
+		}
 		r.Doubt.Until = r.now.Add(OldHealthLingers)
 		return r.swapDenied(fleet.Errorf(fleet.IncompatibleImage, "The swap of %s to %s ended as %s (task %s).", r.Current, r.Swap.source(), state, r.Swap.Task), true)
 	}
 	if late {
 		return r.suspend(fleet.Errorf(fleet.HostTimeout, "The swap of %s (task %s) had not ended after %s.", r.Current, r.Swap.Task, r.timing.Timeout))
 	}
-	return r.poll()
+	if r.Doubt.Cleared && r.seen.Health[r.Current] == fleet.Passing {
+		// The Mac is up again, and only its task has yet to say so.
+		return r.poll()
+	}
+	return r.watchStatus(r.Since.Add(r.timing.Timeout.D()))
 }
 
 func (r *reconciler) beginSwap() action.Decision {

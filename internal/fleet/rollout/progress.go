@@ -11,6 +11,8 @@ import (
 
 // Progress is how far a rollout has come, and which way it is going.
 type Progress struct {
+	// Modified is when AWS was last seen to be changing a setting of one of the Macs (I12).
+	Modified time.Time `json:"modified,omitzero"`
 	// Total counts the instances that are to be changed.
 	Total int `json:"total,omitempty"`
 	// Gate counts the gates that have been passed, and PausedUntil is when the pause at the next one ends.

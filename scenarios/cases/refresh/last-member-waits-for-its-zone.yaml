@@ -1,5 +1,6 @@
 # The last successor could go on a spare at once, but the group would then move a member to the empty zone.
 name: last-member-waits-for-its-zone
+timings: {scrubs: [100m]}
 zones: [{name: us-east-1a}, {name: us-east-1b}, {name: us-east-1c}]
 images:
   - {id: ami-0aaaaaaaaaaaaaaa1}

@@ -1,5 +1,5 @@
 # The rest are refreshed, and the group is left to replace it in its usual way.
-# says: has died with its host
+# says: is down, and no host is free for its successor
 name: member-dies-with-its-host
 images:
   - {id: ami-0aaaaaaaaaaaaaaa1}

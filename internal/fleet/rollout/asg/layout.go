@@ -70,7 +70,8 @@ func (r *reconciler) layOut() *layout {
 	if r.layOutPlaces(zone); contained {
 		reserved = r.vacancies(l)
 	}
-	onUsableHost, scarce := r.onUsableHost(r.seen.Hosts), r.seen.Hosts != nil && l.zones.Total() < desired
+	onUsableHost := r.onUsableHost(r.seen.Hosts)
+	lacking := r.hostsLacking(l, onUsableHost)
 	for _, member := range r.inTurn() {
 		task := r.Tasks[member.ID]
 		outdated, isOutdated := r.Todo[member.ID]
@@ -90,10 +91,10 @@ func (r *reconciler) layOut() *layout {
 			delete(r.Todo, member.ID)
 		case policy == PolicyWait:
 			l.blocked = append(l.blocked, member.ID)
-		case outdated.Urgent && scarce && !onUsableHost[member.ID] && !r.serves(member):
+		case lacking > 0 && r.isDead(member) && !onUsableHost[member.ID]:
 			// Terminating it would free no host, and would make its replacement our doing.
-			l.stranded, stays = true, false
-			r.op.Warn(r.now, "%s has died with its host, and no other is free. The group will replace it once it has one.", member.ID)
+			l.stranded, stays, lacking = true, false, lacking-1
+			r.op.Warn(r.now, "%s is down, and no host is free for its successor. The group will replace it once it has one.", member.ID)
 		case allowed <= 0 && (!outdated.Urgent || r.serves(member) || r.Failure != nil):
 		case outdated.Swap != nil && !member.Standby() && (!contained || !r.SwapDeclined):
 			l.swaps, allowed, l.canaries = append(l.swaps, member.ID), allowed-1, l.canaries-1
@@ -127,6 +128,26 @@ func (r *reconciler) layOut() *layout {
 	return l
 }
 
+func (r *reconciler) isDead(member fleet.Member) bool {
+	return r.Todo[member.ID].Urgent && !r.serves(member)
+}
+
+// hostsLacking is how many of the group's places have neither a usable host nor a live member on another. Only so
+// many dead members may be left in it. Any more would count above its size, and it would then end live ones instead.
+func (r *reconciler) hostsLacking(l *layout, onUsableHost map[fleet.InstanceID]bool) int {
+	if r.seen.Hosts == nil {
+		return 0
+	}
+	lacking := l.desired - l.zones.Total()
+	for _, member := range r.seen.Group.Members {
+		task := r.Tasks[member.ID]
+		if usable, placed := onUsableHost[member.ID]; placed && !usable && member.Counts() && !r.isDead(member) && (task == nil || task.Purpose != Retiring) {
+			lacking--
+		}
+	}
+	return lacking
+}
+
 // allowed is how many more members may be begun before a gate.
 func (r *reconciler) allowed(gate rollout.Gate) int {
 	allowed := gate.Quota - (r.Total - len(r.Todo))
@@ -150,18 +171,21 @@ func (r *reconciler) changing() (n int) {
 
 // inTurn begins with the members that have left service by themselves, and ends with those that cannot be begun.
 // While there is a canary, those that can be swapped come before the others: that tells soonest, and starts no scrub.
+// Members that protect themselves are building, and come after those whose drain will be short.
 func (r *reconciler) inTurn() []fleet.Member {
-	if !r.Contained && len(r.seen.Flagged)+len(r.Away) == 0 {
+	if !r.Contained && len(r.seen.Flagged)+len(r.Away) == 0 && r.Request.Protected != PolicyRefresh {
 		return r.seen.Group.Members
 	}
 	turn := func(member fleet.Member) int {
 		switch {
 		case r.Away[member.ID]:
-			return 3
+			return 4
 		case r.Contained && r.Todo[member.ID].Swap == nil:
-			return 2
+			return 3
 		case r.asksForReset(member.ID):
 			return 0
+		case r.Overrides.ProtectedByOwner(member):
+			return 2
 		}
 		return 1
 	}

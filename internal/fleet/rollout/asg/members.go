@@ -22,6 +22,7 @@ func (r *reconciler) collectEndedJobs() {
 		if task.Job.Done() && task.Ended.IsZero() {
 			task.Ended, r.Progressed = r.now, r.now
 			r.batch.Ended = append(r.batch.Ended, task.Job)
+			r.Quickest.note(task.Job)
 			r.jobEnded(id, task)
 		}
 		switch {
@@ -161,7 +162,7 @@ func (r *reconciler) trackNewMembers() {
 			r.Overrides.Protect(member.ID)
 		}
 		job := r.newJob(member.ID, fleet.DocumentsOf(r.seen.Group.Tags, instance.Tags), operation.PhaseHealth)
-		job.Old.Image, job.Want.Image, job.Host = instance.Image, instance.Image, instance.Placement.Host
+		job.Old.Image, job.Want.Image, job.Host, job.Quickest = instance.Image, instance.Image, instance.Placement.Host, r.Quickest.Boot
 		task := &Task{Purpose: Arriving, Job: job}
 		runs := func(setup *fleet.Setup) bool {
 			return instance.Image == setup.Image && setup.Takes(r.seen.Group, instance.Type)

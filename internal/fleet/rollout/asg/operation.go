@@ -34,7 +34,7 @@ func (o *Operation) Arguments() []byte {
 
 // Resume implements operation.Operation.
 func (o *Operation) Resume(now time.Time) {
-	o.Refresh.Progressed = now
+	o.Refresh.Progressed, o.Refresh.NextRead = now, nil
 	for _, task := range o.Refresh.Tasks {
 		task.Job.RestartWaits(now)
 	}

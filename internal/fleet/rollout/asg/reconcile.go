@@ -48,6 +48,8 @@ func (r *Refresh) Reconcile(op *Operation, seen Observation, now time.Time, mayL
 }
 
 func (r *reconciler) reconcile() {
+	r.NextRead = nil
+	r.NoteHealth(r.seen.Health, r.now)
 	r.trackDesiredSize()
 	r.collectEndedJobs()
 	r.trackNewMembers()
@@ -63,7 +65,9 @@ func (r *reconciler) reconcile() {
 	} else {
 		r.batch.Next = action.Decision{Wake: r.now.Add(r.op.Timing.Soon())}
 	}
-	r.protectFromScaleIn()
+	if r.protectFromScaleIn(); len(r.batch.Calls) > 0 || r.batch.Again || r.op.Phase != operation.PhaseRoll {
+		r.NextRead = nil
+	}
 }
 
 func (r *Refresh) newReconciler(op *Operation, seen Observation, now time.Time) *reconciler {

@@ -75,6 +75,8 @@ type Refresh struct {
 	Overrides override.Group `json:"books,omitzero"`
 	// FloorChecked is when the members in flight were last held against the floor.
 	FloorChecked time.Time `json:"weighed,omitzero"`
+	NextRead     *NextRead `json:"nextRead,omitempty"`
+	Quickest     Quickest  `json:"quickest,omitzero"`
 	// LastTerminated is when a member was last terminated.
 	LastTerminated time.Time `json:"departed,omitzero"`
 	// JustLeft are the last members to have gone, which a read may still show (I3).

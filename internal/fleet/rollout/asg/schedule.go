@@ -17,7 +17,7 @@ const (
 	// launchPatience is how long a group gets to act on a raise before it is prompted (G3).
 	launchPatience = 45 * time.Second
 	// idleLook is how often a refresh that only waits for scrubs looks at its group.
-	idleLook = 5 * time.Minute
+	idleLook = 10 * time.Minute
 	// deadEnd is how long a refresh waits when nothing that it can see will help it.
 	deadEnd = 30 * time.Minute
 )
@@ -54,7 +54,13 @@ func (r *reconciler) schedule() {
 	}
 	r.begin(l, launching)
 	r.passOnResets()
-	if r.replaceFailedHosts(l) || len(r.Tasks) > 0 || r.batch.Again {
+	if r.replaceFailedHosts(l) || r.batch.Again {
+		return
+	}
+	if len(r.Tasks) > 0 {
+		if launching == 0 {
+			r.putOffRead(l)
+		}
 		return
 	}
 	// A host that was just bought may not be listed yet (I3).
@@ -62,6 +68,7 @@ func (r *reconciler) schedule() {
 		return
 	}
 	if launching == 0 && r.atGate(l) {
+		r.warnOfUnevenZones(l)
 		r.passGate(l.gate)
 		return
 	}
@@ -196,7 +203,7 @@ func (r *reconciler) mayGo(member fleet.Member, serves bool) bool {
 	if r.Away[member.ID] {
 		return false
 	}
-	return serves || r.asksForReset(member.ID) || member.Standby() || r.Todo[member.ID].Urgent || r.seen.Health[member.ID] == fleet.Impaired ||
+	return serves || r.asksForReset(member.ID) || member.Standby() || r.Todo[member.ID].Urgent || r.IsDown(r.seen.Health[member.ID], r.now) ||
 		slices.Contains(r.LeftDrained, member.ID) ||
 		r.now.Sub(r.Progressed) > r.op.Timing.BootTimeout.D()
 }
@@ -227,7 +234,7 @@ func (r *reconciler) start(member fleet.Member, swap bool) {
 	j.Strategy, j.Aimed, j.Swap, j.Rollbacks = fleet.Swap, j.Want.Image, &job.RootSwap{Image: j.Want.Image}, slices.Clone(facts.Rollbacks)
 	j.Old.Image, j.Old.Root, j.Old.RootVolume, j.Back = facts.Image, facts.Root, facts.RootVolume, fleet.Build{Image: facts.Image, Type: j.Want.Type}
 	j.DeleteRoot, j.MayReplace, j.TargetGroups = true, r.Request.IsAuto() || r.Reversed, r.seen.Group.TargetGroups
-	if !r.Reversed {
+	if j.Quickest = r.Quickest.Swap; !r.Reversed {
 		j.InitRate = r.Request.InitRate
 	}
 	r.Tasks[member.ID], r.Rebooted[member.ID] = &Task{Purpose: Swapping, Job: j, Held: true}, true

@@ -24,6 +24,20 @@ func (r *reconciler) atGate(l *layout) bool {
 	return l.work() == 0 && !unknown && (whole || l.zones.Missing() == 0 && (ownersShortage || noHostLeft))
 }
 
+// warnOfUnevenZones tells of a move that only a purchase, for which there is no consent, could have spared the group.
+func (r *reconciler) warnOfUnevenZones(l *layout) {
+	if !l.gate.Last || len(r.FailedHosts) == 0 || !r.buysHosts() || !slices.Contains(r.Overrides.Suspended, "AZRebalance") {
+		return
+	}
+	var loads []int
+	for _, zone := range r.seen.Group.Zones {
+		loads = append(loads, l.zones.At(zone).Load)
+	}
+	if slices.Max(loads)-slices.Min(loads) > 1 {
+		r.op.Warn(r.now, "Failed hosts have left the zones uneven. The group may now allocate a host and terminate a member to even them out. That member is drained only if the group has the hook %s.", fleet.TerminateHook)
+	}
+}
+
 func (r *reconciler) passGate(gate rollout.Gate) {
 	if r.Contained && r.Cause == nil {
 		// Old members that have come and gone meanwhile are no part of what has been done.
@@ -101,6 +115,7 @@ func (r *reconciler) waitForRoom(l *layout, launching int) {
 		for _, host := range hosts.That(fleet.Settling) {
 			r.batch.Next.Wake = fleet.Earlier(r.batch.Next.Wake, host.ReadyAt)
 		}
+		r.putOffRead(l)
 	case coming > 0 && !onlyBlocked && len(r.Request.Alarms) == 0:
 		if len(hosts) > 0 {
 			r.sayOnce("Waiting for a host: %s.", hosts.Describe("is"))

@@ -53,6 +53,7 @@ func (o *Operation) allowed(now time.Time) int {
 func (o *Operation) Schedule(seen Observation, newID func(attempt int) fleet.OperationID, now time.Time) (begun []*Mac, next action.Decision) {
 	r := o.Standalone
 	o.dropDeparted(seen, now)
+	r.NoteHealth(seen.Health, now)
 	serving, candidates, byID := 0, []rollout.Candidate(nil), map[fleet.InstanceID]*Mac{}
 	for _, mac := range r.Macs {
 		serves, free := r.standingOf(mac, seen, now)
@@ -60,7 +61,7 @@ func (o *Operation) Schedule(seen Observation, newID func(attempt int) fleet.Ope
 			serving++
 		}
 		// One that is booting, or whose checks were not read, may be serving a moment later.
-		down := mac.Drained || seen.Instances[mac.ID].Tags.AsksForReset() || seen.Health[mac.ID] == fleet.Impaired
+		down := mac.Drained || seen.Instances[mac.ID].Tags.AsksForReset() || r.IsDown(seen.Health[mac.ID], now)
 		if r.isDue(mac) && free && (serves || down) && (!mac.WaitsForHost || len(r.InFlight()) == 0) {
 			candidates, byID[mac.ID] = append(candidates, rollout.Candidate{ID: mac.ID, Serves: serves, Keep: r.Floor()}), mac
 		}
