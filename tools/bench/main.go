@@ -24,19 +24,34 @@ type sheet struct {
 	Simulated bool           `json:"simulated"`
 	Results   []bench.Result `json:"results"`
 	Figures   []bench.Figure `json:"figures"`
+	incidentSheet
 	capacitySheet
 	Misses []string `json:"misses"`
 }
 
+var allParts = []string{"incidents", "race", "latency", "cost", "scale", "plan", "capacity"}
+
+// A request is what the flags ask for.
+type request struct {
+	parts, changes []string
+	sizes          []int
+	weeks          int
+	seed           uint64
+	poll           time.Duration
+}
+
 func main() {
 	asJSON := pflag.Bool("json", false, "write one JSON document")
-	sizes := pflag.IntSlice("macs", []int{1, 20, 200}, "the fleet sizes to race on")
-	seed := pflag.Uint64("seed", 1, "draws the scrub times; with 0, each takes 110 minutes")
-	parts := pflag.StringSlice("only", []string{"race", "latency", "cost", "scale", "plan", "capacity"}, "the parts to run")
-	weeks := pflag.Int("weeks", 4, "how long the capacity part's demand lasts")
-	changes := pflag.StringArray("change", nil, `race on this change only: image, "image, no swap" or type; repeatable`)
+	var asked request
+	pflag.IntSliceVar(&asked.sizes, "macs", []int{1, 20, 200}, "the fleet sizes to race on")
+	pflag.Uint64Var(&asked.seed, "seed", 1, "draws the scrub times; with 0, each takes 110 minutes")
+	pflag.StringSliceVar(&asked.parts, "only", allParts, "the parts to run")
+	pflag.IntVar(&asked.weeks, "weeks", 4, "how long the capacity part's demand lasts")
+	pflag.StringArrayVar(&asked.changes, "change", nil, `race on this change only: image, "image, no swap" or type; repeatable`)
+	pflag.DurationVar(&asked.poll, "poll", 0, "macwarden's --poll in the race, in place of its default")
 	pflag.Parse()
-	s, err := measure(context.Background(), *parts, *sizes, *changes, *weeks, *seed)
+
+	s, err := asked.measure(context.Background())
 	switch {
 	case err != nil:
 	case *asJSON:
@@ -55,30 +70,31 @@ func main() {
 	}
 }
 
-func measure(ctx context.Context, parts []string, sizes []int, changes []string, weeks int, seed uint64) (s sheet, err error) {
+func (r request) measure(ctx context.Context) (s sheet, err error) {
 	s = sheet{Simulated: true, Results: []bench.Result{}, Figures: []bench.Figure{}}
 	measures := map[string]func() ([]bench.Figure, error){
 		"race": func() (_ []bench.Figure, err error) {
-			s.Results, err = race(ctx, sizes, changes, seed)
+			s.Results, err = r.race(ctx)
 			return nil, err
 		},
-		"capacity": func() ([]bench.Figure, error) { return nil, s.measure(ctx, weeks, seed) },
-		"latency":  func() ([]bench.Figure, error) { return bench.Latencies(ctx, 3) },
-		"cost":     func() ([]bench.Figure, error) { return bench.Costs(ctx) },
-		"scale":    func() ([]bench.Figure, error) { return bench.Scaling(ctx, 100) },
-		"plan":     func() ([]bench.Figure, error) { return bench.Planning(ctx, 20) },
+		"incidents": func() ([]bench.Figure, error) { return nil, s.incidentSheet.measure(ctx, r.seed) },
+		"capacity":  func() ([]bench.Figure, error) { return nil, s.capacitySheet.measure(ctx, r.weeks, r.seed) },
+		"latency":   func() ([]bench.Figure, error) { return bench.Latencies(ctx, 3) },
+		"cost":      func() ([]bench.Figure, error) { return bench.Costs(ctx) },
+		"scale":     func() ([]bench.Figure, error) { return bench.Scaling(ctx, 100) },
+		"plan":      func() ([]bench.Figure, error) { return bench.Planning(ctx, 20) },
 	}
-	if n := slices.IndexFunc(parts, func(part string) bool { return measures[part] == nil }); n >= 0 {
-		return s, fmt.Errorf("--only takes race, latency, cost, scale, plan and capacity, not %q", parts[n])
+	if n := slices.IndexFunc(r.parts, func(part string) bool { return measures[part] == nil }); n >= 0 {
+		return s, fmt.Errorf("--only takes %s, not %q", fleet.List(allParts), r.parts[n])
 	}
-	if slices.ContainsFunc(sizes, func(macs int) bool { return macs < 1 || macs > 1000 }) {
+	if slices.ContainsFunc(r.sizes, func(macs int) bool { return macs < 1 || macs > 1000 }) {
 		return s, errors.New("--macs takes sizes from 1 to 1000")
 	}
-	if weeks < 1 || weeks > 8 {
+	if r.weeks < 1 || r.weeks > 8 {
 		return s, errors.New("--weeks takes a number from 1 to 8")
 	}
 	// One after the other, since some parts measure the whole process.
-	for _, part := range parts {
+	for _, part := range r.parts {
 		began := time.Now()
 		figures, err := measures[part]()
 		if err != nil {
@@ -87,23 +103,24 @@ func measure(ctx context.Context, parts []string, sizes []int, changes []string,
 		s.Figures = append(s.Figures, figures...)
 		fmt.Fprintf(os.Stderr, "%s took %s\n", part, fleet.Span(time.Since(began)))
 	}
-	s.Misses = append(bench.Misses(s.Results, s.Figures), s.misses()...)
+	s.Misses = append(bench.Misses(s.Results, s.Figures), slices.Concat(bench.DamageMisses(s.Damages), s.misses())...)
 	return s, nil
 }
 
-func race(ctx context.Context, sizes []int, changes []string, seed uint64) ([]bench.Result, error) {
+func (r request) race(ctx context.Context) ([]bench.Result, error) {
 	var results []bench.Result
-	for _, macs := range sizes {
-		for _, w := range bench.Workloads(macs, seed) {
+	for _, macs := range r.sizes {
+		for _, w := range bench.Workloads(macs, r.seed) {
+			w.Poll = r.poll
 			for _, c := range w.Contenders() {
-				if len(changes) == 0 || slices.Contains(changes, string(w.Change)) {
+				if len(r.changes) == 0 || slices.Contains(r.changes, string(w.Change)) {
 					results = append(results, bench.Result{Workload: w, Contender: c})
 				}
 			}
 		}
 	}
 	if len(results) == 0 {
-		return nil, fmt.Errorf("there is no workload with the change %q", changes)
+		return nil, fmt.Errorf("there is no workload with the change %q", r.changes)
 	}
 	return results, onEachCore(len(results), func(n int) (err error) {
 		if results[n].Contender == bench.Terraform {
@@ -131,16 +148,17 @@ func onEachCore(tasks int, run func(n int) error) error {
 
 func (s sheet) show(screen report.Screen) {
 	screen.Say(report.Plain, "All figures are from a simulated AWS account; docs/benchmarks.md has its assumptions.")
+	s.incidentSheet.show(screen)
 	for rest := s.Results; len(rest) > 0; {
 		workload := rest[:len(rest[0].Contenders())]
 		rest = rest[len(workload):]
 		var rows [][]report.Cell
 		for _, r := range workload {
 			rows = append(rows, report.Cells(string(r.Contender), r.Outcome, fmt.Sprintf("%.1f", r.Minutes), fmt.Sprintf("%.2f×", r.OverLimit), fmt.Sprint(r.MinInService),
-				fmt.Sprintf("%.0f", r.MinutesOut), fmt.Sprint(r.ExtraHostHours), fmt.Sprint(r.Calls), fmt.Sprintf("$%.3f", r.USD)))
+				fmt.Sprintf("%.0f", r.MinutesOut), fmt.Sprint(r.ExtraHostHours), fmt.Sprint(r.Calls), fmt.Sprint(r.Throttled), fmt.Sprintf("$%.3f", r.USD)))
 		}
 		screen.Say(report.Plain, "\n%s: the floor is %d, and the limit %.1f minutes", workload[0].Workload, workload[0].Floor, workload[0].LimitMinutes)
-		screen.Table("  ", []string{"CONTENDER", "OUTCOME", "MINUTES", "OVER LIMIT", "LOWEST", "MINUTES OUT", "EXTRA HOST-HOURS", "API CALLS", "OWN USAGE"}, rows)
+		screen.Table("  ", []string{"CONTENDER", "OUTCOME", "MINUTES", "OVER LIMIT", "LOWEST", "MINUTES OUT", "EXTRA HOST-HOURS", "API CALLS", "THROTTLED", "OWN USAGE"}, rows)
 	}
 	s.capacitySheet.show(screen)
 	var rows [][]report.Cell

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -48,7 +49,7 @@ func raceAll(t *testing.T, workloads []Workload) {
 
 func TestSmallFleetsAreChangedNearTheLimit(t *testing.T) {
 	t.Parallel()
-	raceAll(t, []Workload{{1, Unswappable, 0, 1}, {4, Swappable, 1, 1}, {4, NewType, 0, 1}})
+	raceAll(t, []Workload{{Macs: 1, Change: Unswappable, Seed: 1}, {Macs: 4, Change: Swappable, Spares: 1, Seed: 1}, {Macs: 4, Change: NewType, Seed: 1}})
 }
 
 func TestTheStackCostsLittle(t *testing.T) {
@@ -85,5 +86,42 @@ func TestEachKindOfMissIsReported(t *testing.T) {
 		if misses := Misses([]Result{bad}, []Figure{{"Cost", 3, 2, "USD"}}); len(misses) != 2 || !strings.Contains(misses[0], want) || !strings.Contains(misses[1], "Cost: 3 USD") {
 			t.Errorf("want %q and the cost in %q", want, misses)
 		}
+	}
+}
+
+func TestNoIncidentCostsMacwardenABuildOrAHost(t *testing.T) {
+	t.Parallel()
+	for _, incident := range Incidents {
+		damage, err := Withstand(t.Context(), incident, Local, 1)
+		if misses := DamageMisses([]Damage{damage}); err != nil || len(misses) > 0 {
+			t.Errorf("%v %q", err, misses)
+		}
+	}
+}
+
+func TestTheIncidentsShowTheHarmThatRivalsDo(t *testing.T) {
+	t.Parallel()
+	unprotected, err := Withstand(t.Context(), UnprotectedBuilds, SwapScript, 1)
+	if err != nil || unprotected.BuildsLost == 0 || unprotected.Changed != incidentMacs {
+		t.Errorf("with no drain: %+v, %v", unprotected, err)
+	}
+	unprotected.Contender = Local
+	if misses := DamageMisses([]Damage{unprotected}); len(misses) != 1 {
+		t.Errorf("the same of macwarden gives the misses %q", misses)
+	}
+	if bought, err := Withstand(t.Context(), ProtectedBuilds, NativeAuto, 1); err != nil || bought.HostsBought != incidentMacs || bought.BuildsLost > 0 {
+		t.Errorf("with auto-allocation: %+v, %v", bought, err)
+	}
+}
+
+func TestASwapMakesNoMoreCallsThanTheNativeRefresh(t *testing.T) {
+	t.Parallel()
+	w := Workload{Macs: 20, Change: Swappable, Seed: 1}
+	ours, err := Race(t.Context(), w, Local)
+	native, nativeErr := Race(t.Context(), w, NativeFixed)
+	wantNoMisses(t, []Result{ours, native}, nil, errors.Join(err, nativeErr))
+	ours.Calls = native.Calls + 1
+	if misses := Misses([]Result{ours, native}, nil); len(misses) != 1 || !strings.Contains(misses[0], "API calls") {
+		t.Errorf("one call too many gives the misses %q", misses)
 	}
 }

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+
 	"github.com/macwarden/macwarden/internal/sim"
 	"github.com/macwarden/macwarden/internal/sim/timeline"
 )
@@ -53,7 +56,9 @@ type Result struct {
 	MinutesOut     float64 `json:"instanceMinutesOutOfService"`
 	ExtraHostHours int     `json:"extraHostHours"`
 	Calls          int     `json:"apiCalls"`
-	USD            float64 `json:"ownUsageUsd"`
+	// Throttled are those of the calls that exceeded a rate limit.
+	Throttled int     `json:"throttledCalls"`
+	USD       float64 `json:"ownUsageUsd"`
 	// Violations are the audit's, for macwarden only: the others make no promises.
 	Violations []string `json:"violations,omitempty"`
 }
@@ -67,6 +72,9 @@ type rival struct {
 }
 
 func (r *rival) Command(ctx context.Context, process sim.Process, _ []string) int {
+	// It outwaits the rate limits (I5), as macwarden does.
+	usual := process.AWS.Retryer
+	process.AWS.Retryer = func() aws.Retryer { return retry.AddWithMaxAttempts(usual(), 25) }
 	r.failure = r.do(ctx, process)
 	return 0
 }
@@ -88,7 +96,7 @@ func Race(ctx context.Context, w Workload, c Contender) (Result, error) {
 		// AWS does not say that this works on Dedicated Hosts (G5).
 		text = "assume: {nativeSwapOnHosts: true}\n" + strings.Replace(w.asGroup(false), "[{", `[{source: images, version: "1", `, 1) + step("native")
 		options.Product, other.do = other, func(ctx context.Context, process sim.Process) (err error) {
-			restarts, err = w.swapNatively(ctx, process)
+			restarts, err = keepRefreshing(ctx, process, nativeSwap())
 			return err
 		}
 	case SwapScript:
@@ -124,6 +132,9 @@ func (w Workload) forMacwarden(deployed bool) string {
 	} else {
 		line += " --image " + newImage
 	}
+	if w.Poll > 0 {
+		line += fmt.Sprint(" --poll ", w.Poll)
+	}
 	if deployed {
 		// A command that followed the operation would add its own calls.
 		text, line = text+"engine: aws\n", line+" --detach"
@@ -141,6 +152,7 @@ func (w Workload) judge(c Contender, run *sim.Result) Result {
 		Workload: w, Contender: c, Done: changed == w.Macs && chart.Capacity[len(chart.Capacity)-1].InService == w.Macs, Outcome: "done",
 		Minutes: rounded(took.Minutes(), 2), LimitMinutes: rounded(limit.Minutes(), 2), OverLimit: rounded(float64(took)/float64(limit), 3),
 		MinInService: run.MinInService, Floor: w.floor(), MinutesOut: rounded(chart.Shortfall().Minutes(), 0), ExtraHostHours: 24 * run.HostsAllocated,
+		Throttled: run.Throttled,
 	}
 	if !result.Done {
 		result.Outcome = fmt.Sprintf("failed at %d of %d", changed, w.Macs)

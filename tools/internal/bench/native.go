@@ -23,36 +23,65 @@ func (w Workload) refreshNatively(ctx context.Context, process sim.Process, auto
 			return 0, err
 		}
 	}
-	image, instanceType := w.target()
-	_, err = ec2.NewFromConfig(process.AWS).CreateLaunchTemplateVersion(ctx, &ec2.CreateLaunchTemplateVersionInput{
-		LaunchTemplateName: new(groupName + "-template"), SourceVersion: new("1"),
-		LaunchTemplateData: &types.RequestLaunchTemplateData{ImageId: &image, InstanceType: types.InstanceType(instanceType)},
-	})
-	if err != nil {
+	if err := w.addVersion(ctx, process); err != nil {
 		return 0, err
 	}
+	return keepRefreshing(ctx, process, w.rolling(autoAllocate || w.Change == NewType))
+}
+
+// addVersion gives the group's launch template a second version, with the change.
+func (w Workload) addVersion(ctx context.Context, process sim.Process) error {
+	image, instanceType := w.target()
+	_, err := ec2.NewFromConfig(process.AWS).CreateLaunchTemplateVersion(ctx, &ec2.CreateLaunchTemplateVersionInput{
+		LaunchTemplateName: new(templateName), SourceVersion: new("1"),
+		LaunchTemplateData: &types.RequestLaunchTemplateData{ImageId: &image, InstanceType: types.InstanceType(instanceType)},
+	})
+	return err
+}
+
+// rolling launches all new instances at once if there is a host for each.
+func (w Workload) rolling(allAtOnce bool) *autoscaling.StartInstanceRefreshInput {
 	// The group counts an instance once it has warmed up, so a warm-up of one boot is the least that keeps the floor.
 	preferences := &astypes.RefreshPreferences{
 		SkipMatching: new(true), InstanceWarmup: new(int32(time.Duration(w.timings().Boot).Seconds())),
 		MinHealthyPercentage: new(int32(minHealthy)), MaxHealthyPercentage: new(int32(100 + min(10, 100*w.Spares/w.Macs))),
 	}
-	if autoAllocate || w.Change == NewType {
-		// There is a host for every new instance, so all are launched at once.
+	if allAtOnce {
 		preferences.MinHealthyPercentage, preferences.MaxHealthyPercentage = new(int32(100)), new(int32(200))
 	}
-	return keepRefreshing(ctx, process, &autoscaling.StartInstanceRefreshInput{AutoScalingGroupName: new(groupName), Preferences: preferences})
+	return &autoscaling.StartInstanceRefreshInput{AutoScalingGroupName: new(groupName), Preferences: preferences}
 }
 
-// swapNatively runs Auto Scaling's own refresh with the strategy that replaces root volumes.
-func (w Workload) swapNatively(ctx context.Context, process sim.Process) (restarts int, err error) {
-	return keepRefreshing(ctx, process, &autoscaling.StartInstanceRefreshInput{
+// launchAllOnce is one rolling refresh in a resource group that allocates hosts.
+func (w Workload) launchAllOnce(ctx context.Context, process sim.Process, incident Incident) error {
+	if err := w.addVersion(ctx, process); err != nil {
+		return err
+	}
+	input := w.rolling(true)
+	input.DesiredConfiguration = &astypes.DesiredConfiguration{LaunchTemplate: &astypes.LaunchTemplateSpecification{LaunchTemplateName: new(templateName), Version: new("2")}}
+	return refreshOnce(ctx, process, input, incident)
+}
+
+// nativeSwap is Auto Scaling's own refresh with the strategy that replaces root volumes.
+func nativeSwap() *autoscaling.StartInstanceRefreshInput {
+	return &autoscaling.StartInstanceRefreshInput{
 		AutoScalingGroupName: new(groupName), Strategy: astypes.RefreshStrategyReplaceRootVolume,
 		Preferences: &astypes.RefreshPreferences{SkipMatching: new(true), MinHealthyPercentage: new(int32(minHealthy)), InstanceWarmup: new(int32(0))},
 		DesiredConfiguration: &astypes.DesiredConfiguration{MixedInstancesPolicy: &astypes.MixedInstancesPolicy{LaunchTemplate: &astypes.LaunchTemplate{
-			LaunchTemplateSpecification: &astypes.LaunchTemplateSpecification{LaunchTemplateName: new(groupName + "-template"), Version: new("1")},
+			LaunchTemplateSpecification: &astypes.LaunchTemplateSpecification{LaunchTemplateName: new(templateName), Version: new("1")},
 			Overrides:                   []astypes.LaunchTemplateOverrides{{InstanceType: new(oldType), ImageId: new(newImage)}},
 		}}},
-	})
+	}
+}
+
+// refreshOnce starts a refresh that rolls itself back if it fails.
+func refreshOnce(ctx context.Context, process sim.Process, input *autoscaling.StartInstanceRefreshInput, incident Incident) error {
+	if input.Preferences.AutoRollback = new(true); incident == BadImage {
+		// Only a warm-up beyond the group's grace period of 20 minutes finds a Mac out that never comes up. It would slow the other runs.
+		input.Preferences.InstanceWarmup = new(int32(25 * 60))
+	}
+	_, err := autoscaling.NewFromConfig(process.AWS).StartInstanceRefresh(ctx, input)
+	return err
 }
 
 // keepRefreshing looks each minute, and starts the refresh again if it has failed. It does after an hour without progress (G4).

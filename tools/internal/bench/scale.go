@@ -10,9 +10,9 @@ import (
 )
 
 // mostGrowth is what ten times the Macs may cost.
-const mostGrowth = 15
+const mostGrowth = 12
 
-// Scaling compares the first round of a deployed refresh of some Macs with that
+// Scaling compares a whole deployed swap of some Macs with that
 // of ten times as many. Calls go through the wire protocols, as a Lambda's do.
 func Scaling(ctx context.Context, macs int) ([]Figure, error) {
 	var meters [2]*meter
@@ -21,12 +21,12 @@ func Scaling(ctx context.Context, macs int) ([]Figure, error) {
 		w, options := Workload{Macs: size, Change: Swappable}, cli.SimOptions(1)
 		meters[n] = newMeter(options.Product)
 		options.Product = meters[n]
-		line := fmt.Sprintf("refresh %s --image %s --checkpoints %d --detach", groupName, newImage, 100-minHealthy)
+		line := fmt.Sprintf("refresh %s --image %s --detach", groupName, newImage)
 		run, err := w.play(ctx, w.asGroup(false)+"engine: aws\n"+step(line), options)
 		if err != nil {
 			return nil, err
 		}
-		if meters[n].charge(&meters[n].simulator); run.Status != "succeeded" || run.Swapped != size/10 {
+		if meters[n].charge(&meters[n].simulator); run.Status != "succeeded" || run.Swapped != size {
 			return nil, fmt.Errorf("the refresh of %d Macs %s, with %d swapped", size, run.Status, run.Swapped)
 		}
 		for action, calls := range run.Calls {
@@ -40,6 +40,7 @@ func Scaling(ctx context.Context, macs int) ([]Figure, error) {
 		return Figure{name + from, rounded(large/small, 1), most, "×"}
 	}
 	return []Figure{
+		ratio("CPU time of a whole swap", (small.steps.cpu + small.simulator.cpu).Seconds(), (large.steps.cpu + large.simulator.cpu).Seconds(), mostGrowth),
 		ratio("CPU time of the steps", small.steps.cpu.Seconds(), large.steps.cpu.Seconds(), mostGrowth),
 		ratio("Memory allocated by the steps", float64(small.steps.allocated), float64(large.steps.allocated), mostGrowth),
 		ratio("CPU time of the simulator", small.simulator.cpu.Seconds(), large.simulator.cpu.Seconds(), mostGrowth),

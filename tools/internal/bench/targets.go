@@ -28,6 +28,11 @@ func Misses(results []Result, figures []Figure) []string {
 		if !r.Contender.ours() {
 			continue
 		}
+		for _, native := range results {
+			if native.Workload == r.Workload && native.Contender == NativeFixed && r.heldToNativeCalls() && r.Calls > native.Calls {
+				miss("%d API calls, where the native refresh makes %d", r.Calls, native.Calls)
+			}
+		}
 		switch allowed := Allowance(limit, rounds, r.Contender == Deployed); {
 		case !r.Done || len(r.Violations) > 0:
 			miss("%s", strings.TrimSuffix(strings.Join(append([]string{r.Outcome}, r.Violations...), "; "), "."))
@@ -52,4 +57,10 @@ func (w Workload) neededHostHours() int {
 		return 24 * w.Macs
 	}
 	return 0
+}
+
+// heldToNativeCalls reports whether a run can do with the one call a minute that following a native refresh takes.
+// Watching for the end of a scrub takes more, and so do the stack's watcher and a change that is over in minutes.
+func (r Result) heldToNativeCalls() bool {
+	return r.Contender == Local && r.Change == Swappable && r.Macs >= 20 && r.Spares == 0
 }

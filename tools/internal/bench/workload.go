@@ -20,7 +20,8 @@ const (
 	newType  = "mac-m4.metal"
 	zone     = "us-east-1a"
 
-	groupName = "ci"
+	groupName    = "ci"
+	templateName = groupName + "-template"
 	// minHealthy is every contender's floor, as a percentage.
 	minHealthy = 90
 )
@@ -46,13 +47,15 @@ type Workload struct {
 	Spares int `json:"spareHosts"`
 	// Seed draws the scrub times. With 0, each takes the simulator's default.
 	Seed uint64 `json:"seed"`
+	// Poll is macwarden's --poll, or 0 for its default.
+	Poll time.Duration `json:"-"`
 }
 
 // Workloads gives each change with no spare hosts and with 10%, rounded up.
 func Workloads(macs int, seed uint64) []Workload {
 	var all []Workload
 	for _, change := range []Change{Swappable, Unswappable, NewType} {
-		all = append(all, Workload{macs, change, 0, seed}, Workload{macs, change, (macs + 9) / 10, seed})
+		all = append(all, Workload{Macs: macs, Change: change, Seed: seed}, Workload{Macs: macs, Change: change, Spares: (macs + 9) / 10, Seed: seed})
 	}
 	return all
 }
