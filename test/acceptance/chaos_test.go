@@ -133,13 +133,17 @@ func chaoticMac(d dice, setting string, boots bool) string {
 		engine, pick(d, "5s", "15s"), setting, strings.Join(hosts, "\n  - "), mac, oldImage, pick(d, 100, 300), d(0, 2), d.chance(50), own, strings.Join(steps, "\n  - "))
 }
 
-// survive plays the chaos of one seed. A failure prints the file that reproduces it.
-func survive(t reporter, seed uint64) *sim.Result {
-	t.Helper()
-	text := chaos(seeded(seed))
+// smallChaos is for at most four Macs, with up to half of all calls failing.
+func smallChaos(seed uint64) string {
 	if seed%3 == 0 {
-		text = steeredChaos(seeded(seed))
+		return steeredChaos(seeded(seed))
 	}
+	return chaos(seeded(seed))
+}
+
+// survive plays a random scenario. A failure prints the file that reproduces it.
+func survive(t reporter, text string, seed uint64) *sim.Result {
+	t.Helper()
 	options := cli.SimOptions(seed)
 	options.Quick = true
 	result := run(t, parse(t, text), options)
@@ -160,7 +164,7 @@ func TestChaosDoesNoHarm(t *testing.T) {
 	for _, seed := range chosen {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			survive(t, seed)
+			survive(t, smallChaos(seed), seed)
 		})
 	}
 }

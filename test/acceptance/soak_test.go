@@ -4,51 +4,75 @@ package acceptance_test
 
 import (
 	"fmt"
+	"runtime"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/macwarden/macwarden/internal/cli"
+	"github.com/macwarden/macwarden/internal/sim"
+	"github.com/macwarden/macwarden/internal/sim/scenario"
 )
 
-func TestAMillionFaults(t *testing.T) {
-	const leastFaults, leastScenarios, leastOfAKind, workers = 1_000_000, 2000, 1000, 4
+// faultsIn counts what a run has met, by kind. A step that had no effect does not count.
+func faultsIn(result *sim.Result) map[string]int {
+	faults := map[string]int{
+		"throttles": result.Faults.Throttle, "lost replies": result.Faults.LoseReply, "crashes": result.Faults.Crash,
+		"host failures": result.Outside[scenario.FailHost] + result.Outside[scenario.DegradeHost],
+	}
+	for _, change := range []scenario.Action{scenario.Terminate, scenario.Stop, scenario.Hang, scenario.AgentExits, scenario.SetDesired} {
+		faults["outside changes"] += result.Outside[change]
+	}
+	if result.Stack != nil {
+		faults["lost events"], faults["doubled events"] = result.Stack.DroppedEvents, result.Stack.DuplicatedEvents
+	}
+	return faults
+}
+
+// surviveUntil plays the random scenario of each seed in turn, until there have been so many faults of each kind, or 20 have failed.
+func surviveUntil(t *testing.T, least map[string]int, random func(seed uint64) string) {
 	var (
 		mu        sync.Mutex
-		kinds     = map[string]int{"throttle": 0, "loseReply": 0, "crash": 0, "dropEvents": 0, "duplicateEvents": 0}
-		scenarios atomic.Uint64
+		faults    = map[string]int{}
+		scenarios uint64
+		failed    int
 	)
-	enough := func() bool {
+	next := func(passed bool, met map[string]int) (seed uint64, more bool) {
 		mu.Lock()
 		defer mu.Unlock()
-		total := 0
-		for _, n := range kinds {
-			if total += n; n < leastOfAKind {
-				return false
+		for kind, n := range met {
+			faults[kind] += n
+		}
+		if !passed {
+			failed++
+		}
+		for kind, n := range least {
+			if faults[kind] < n && failed < 20 {
+				scenarios++
+				return scenarios, true
 			}
 		}
-		return total >= leastFaults && scenarios.Load() >= leastScenarios
+		return 0, false
 	}
-	t.Run("workers", func(workersT *testing.T) {
-		for worker := range workers {
-			workersT.Run(fmt.Sprint(worker), func(t *testing.T) {
-				t.Parallel()
-				for !enough() && !workersT.Failed() {
-					result := survive(t, scenarios.Add(1))
-					mu.Lock()
-					kinds["throttle"] += result.Faults.Throttle
-					kinds["loseReply"] += result.Faults.LoseReply
-					kinds["crash"] += result.Faults.Crash
-					if result.Stack != nil {
-						kinds["dropEvents"] += result.Stack.DroppedEvents
-						kinds["duplicateEvents"] += result.Stack.DuplicatedEvents
-					}
-					mu.Unlock()
-				}
-			})
-		}
-	})
-	t.Logf("%d scenarios, with the faults %v", scenarios.Load(), kinds)
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for seed, more := next(true, nil); more; {
+				var met map[string]int
+				passed := t.Run(fmt.Sprint(seed), func(t *testing.T) { met = faultsIn(survive(t, random(seed), seed)) })
+				seed, more = next(passed, met)
+			}
+		})
+	}
+	workers.Wait()
+	t.Logf("%d scenarios, with the faults %v", scenarios, faults)
+}
+
+func TestAMillionFailedCalls(t *testing.T) {
+	surviveUntil(t, map[string]int{"throttles": 650_000, "lost replies": 350_000}, smallChaos)
+}
+
+func TestTenThousandOfEachHardFault(t *testing.T) {
+	surviveUntil(t, map[string]int{"crashes": 10_000, "lost events": 10_000, "host failures": 10_000, "outside changes": 10_000}, fleetChaos)
 }
 
 func TestLongScenariosOnTheDeployedStack(t *testing.T) {
