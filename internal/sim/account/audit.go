@@ -21,9 +21,11 @@ type Consent struct {
 }
 
 type audit struct {
-	consent    Consent
-	allocated  int
-	violations []string
+	// hostsWithheld is set once a host has failed or a zone has sold out. Zones that are uneven from then on are not macwarden's doing.
+	hostsWithheld bool
+	consent       Consent
+	allocated     int
+	violations    []string
 	// targets are instances by the operation that tagged them.
 	targets map[string]*instance
 	// successors are by the id of their predecessor or, if none is known, of their operation.

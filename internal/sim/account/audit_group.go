@@ -14,6 +14,8 @@ const (
 	borrowedTag = "macwarden:borrowed:1"
 	// noticeTime is how long macwarden is given to learn of someone else's change.
 	noticeTime = 30 * time.Second
+	// longestLook is how long a refresh that waits for hosts may go without reading its group.
+	longestLook = 10 * time.Minute
 	// longestDrain is macwarden's default --drain-timeout, past which a scale-in goes on.
 	longestDrain = 4 * time.Hour
 )
@@ -26,7 +28,12 @@ type ownership struct {
 	// before a change that macwarden overwrote unseen.
 	otherDesired int32
 	// unseen is the last change of the desired size, until a read shows it to macwarden.
-	unseen      *desiredChange
+	unseen *desiredChange
+	// lastChange is that change, read or not: the watcher's reads show a refresh nothing.
+	lastChange desiredChange
+	// decrements are macwarden's since it last read the group, and decremented is when the last was.
+	decrements  int32
+	decremented time.Time
 	suspended   []string
 	protectsNew bool
 	minHealthy  int
@@ -58,16 +65,23 @@ func (o *ownership) noteResize(from, to GroupSize, wroteDesired bool, now time.T
 	if wroteDesired || to.Desired != from.Desired {
 		o.otherDesired = to.Desired
 	}
-	if to.Desired != from.Desired && to.Desired != o.size.Desired {
+	if to.Desired != from.Desired {
 		change := desiredChange{from: o.size.Desired, at: now, shown: from.Desired, known: o.size.Desired}
 		if o.unseen != nil {
 			change.shown, change.known = o.unseen.shown, o.unseen.known
 		}
-		if to.Desired == change.shown {
-			// It has gone back to what macwarden last read, which is as if that had been written unchanged.
+		// Back at what macwarden last read, it is as if that had been written unchanged. And the owner's
+		// usual number, written just before macwarden's decrements, would read the same as this after them.
+		if to.Desired == change.shown || o.decrements > 0 && to.Desired+o.decrements == change.known {
 			o.otherDesired = change.known
 		}
-		o.unseen, o.size.Desired, o.surprised = &change, to.Desired, now
+		if last := o.lastChange; to.Desired == last.shown && now.Sub(last.at) <= longestLook {
+			o.otherDesired = last.known
+		}
+		if to.Desired != o.size.Desired {
+			o.size.Desired, o.surprised = to.Desired, now
+		}
+		o.unseen, o.lastChange = &change, change
 	}
 	// The owner's limits apply at once: widening them later brings no size back.
 	o.size.Desired = min(max(o.size.Desired, o.size.Min), o.size.Max)
@@ -81,10 +95,23 @@ func (o *ownership) noteScaleIn(drained bool) {
 	}
 }
 
+// noteDecrement is called when macwarden has lowered the desired size by terminating a member. It reports whether someone
+// else changed that size moments before, unread. No later read shows which came first, so what is left may pass for theirs.
+func (o *ownership) noteDecrement(left int32, now time.Time) (raced bool) {
+	o.decrements, o.decremented = o.decrements+1, now
+	if raced = o.unseen != nil && now.Sub(o.unseen.at) < noticeTime; raced {
+		o.otherDesired = left
+	}
+	return raced
+}
+
 // noteRead is called when macwarden reads the group as it was at a moment.
 func (o *ownership) noteRead(moment time.Time) {
 	if o.unseen != nil && !moment.Before(o.unseen.at) {
 		o.unseen = nil
+	}
+	if !moment.Before(o.decremented) {
+		o.decrements = 0
 	}
 }
 

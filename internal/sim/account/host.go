@@ -150,6 +150,7 @@ func (a *Account) checkAllocation(instanceType string, z *zone, quantity int) er
 		}
 	}
 	if z.capacity != nil && *z.capacity < quantity {
+		a.audit.hostsWithheld = true
 		return serverError("InsufficientHostCapacity", "Insufficient capacity for %s in %s.", instanceType, z.name)
 	}
 	return nil

@@ -86,6 +86,9 @@ func (a *Account) shrink(g *group, by actor, leaving int) error {
 	}
 	owed := g.owed
 	err := a.resize(g, least, &desired, nil, by)
+	if err == nil && by == product && g.owner.noteDecrement(desired, a.time.Now()) {
+		g.resizedBy = outsider
+	}
 	g.owed = owed // As many members leave, so the launches to come are the same.
 	return err
 }

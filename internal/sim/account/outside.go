@@ -39,6 +39,7 @@ func (a *Account) Act(action scenario.Action, target, value string) error {
 		if err != nil {
 			return err
 		}
+		a.audit.hostsWithheld = a.audit.hostsWithheld || action != scenario.SetFirmware
 		switch action {
 		case scenario.DegradeHost:
 			a.degrade(h)

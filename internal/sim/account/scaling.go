@@ -238,6 +238,9 @@ func (a *Account) rebalance(g *group) {
 	if g.count((*member).pending) == 0 {
 		if g.rebalancer = a.launchMember(g, zones[:1]); g.rebalancer != nil {
 			a.totals.Rebalanced++
+			if a.audit.hostsWithheld && g.tags[operationTag] == "" {
+				g.resizedBy = outsider
+			}
 		}
 	}
 }
