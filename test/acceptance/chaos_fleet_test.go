@@ -188,7 +188,8 @@ func (c *fleetCase) text() string {
 
 func TestAStormOverAFleetDoesNoHarm(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(6) {
+	// In the last three, checks that had passed read as still booting (two), and a member on a failed host had a new one bought for it.
+	for _, seed := range []uint64{0, 1, 2, 3, 4, 5, 1525, 2272, 2596} {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			survive(t, fleetChaos(seed), seed)

@@ -87,7 +87,9 @@ func (r *reconciler) drain() action.Decision {
 	case health == fleet.Impaired && r.Marks.Within(markModifying, fleet.SettingLag, r.now):
 		// Its task can show as ended while its checks still show as failing (I3).
 		return r.poll()
-	case health == fleet.Impaired && (r.Command == nil || r.elapsed() > agentGrace), r.Marks.Has(markNoAgent) && health == fleet.Initializing:
+	case health == fleet.Impaired && (r.Command == nil || r.elapsed() > agentGrace),
+		// One that has only just passed its checks can read as booting for a while yet (I3).
+		r.Marks.Has(markNoAgent) && health == fleet.Initializing && r.elapsed() > fleet.StaleFor:
 		r.say("%s does not answer and fails its status checks, so it is not drained.", r.drainTarget())
 		return r.next()
 	case r.Marks.Has(markNoAgent) && r.elapsed() > min(agentGrace, r.timing.DrainTimeout.D()):

@@ -1,5 +1,5 @@
 # The refresh may buy no host for the zone that has lost its own, so it fills the other, and says what the group may then do.
-# says: Failed hosts have left the zones uneven
+# says: zones are uneven, for want of hosts
 name: failed-hosts-leave-zones-uneven
 zones: [{name: us-east-1a, capacity: 0}, {name: us-east-1b}]
 resourceGroups: [{name: macs, autoAllocate: true}]

@@ -118,6 +118,8 @@ func (r *reconciler) terminateDrained(l *layout) bool {
 		// ready. But an owner who keeps putting the size back, or wants more than
 		// there are hosts for, is left to have their way.
 		owners := overrides.Set.Desired <= l.desired && (overrides.Contested || overrides.Set.Desired == l.desired && l.counted+l.zones.Free() < l.desired)
+		// Not so where the group would buy a host in place of one that has failed.
+		owners = owners && (!r.buysHosts() || !slices.Contains(r.FailedHosts, task.Job.Host))
 		decrement := member.Counts() && overrides.Set.Desired >= l.counted && !owners
 		task.Termination, departed = &Termination{Sent: r.now, Decrement: decrement}, true
 		if member.Counts() {
@@ -203,7 +205,9 @@ func (r *reconciler) mayGo(member fleet.Member, serves bool) bool {
 	if r.Away[member.ID] {
 		return false
 	}
-	return serves || r.asksForReset(member.ID) || member.Standby() || r.Todo[member.ID].Urgent || r.IsDown(r.seen.Health[member.ID], r.now) ||
+	// One that has passed its checks can read as booting for a while yet (I3).
+	justArrived := r.seen.Health[member.ID] == fleet.Initializing && slices.Contains(r.Changed, member.ID)
+	return serves || r.asksForReset(member.ID) || member.Standby() || r.Todo[member.ID].Urgent && !justArrived || r.IsDown(r.seen.Health[member.ID], r.now) ||
 		slices.Contains(r.LeftDrained, member.ID) ||
 		r.now.Sub(r.Progressed) > r.op.Timing.BootTimeout.D()
 }

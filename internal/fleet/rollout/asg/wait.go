@@ -26,7 +26,7 @@ func (r *reconciler) atGate(l *layout) bool {
 
 // warnOfUnevenZones tells of a move that only a purchase, for which there is no consent, could have spared the group.
 func (r *reconciler) warnOfUnevenZones(l *layout) {
-	if !l.gate.Last || len(r.FailedHosts) == 0 || !r.buysHosts() || !slices.Contains(r.Overrides.Suspended, "AZRebalance") {
+	if !l.gate.Last || !r.Aim().OnHost() || !slices.Contains(r.Overrides.Suspended, "AZRebalance") {
 		return
 	}
 	var loads []int
@@ -34,7 +34,7 @@ func (r *reconciler) warnOfUnevenZones(l *layout) {
 		loads = append(loads, l.zones.At(zone).Load)
 	}
 	if slices.Max(loads)-slices.Min(loads) > 1 {
-		r.op.Warn(r.now, "Failed hosts have left the zones uneven. The group may now allocate a host and terminate a member to even them out. That member is drained only if the group has the hook %s.", fleet.TerminateHook)
+		r.op.Warn(r.now, "The group's zones are uneven, for want of hosts. Once it can get a host in the emptiest, it will terminate a member to even them out. That member is drained only if the group has the hook %s.", fleet.TerminateHook)
 	}
 }
 
