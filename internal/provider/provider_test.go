@@ -132,8 +132,8 @@ func TestAnApplyThatIsKilledAtAnyCallIsFinishedByTheNext(t *testing.T) {
 					s.Engine = engine
 					last := len(s.Steps) - 1
 					kill := &sim.Kill{Command: last, AtCall: call, After: true}
-					if name == "create" && simulate(t, s, 1, &sim.Kill{Command: last, AtCall: call + 1}).Commands[last].KilledAt == "" {
-						// After its last call a new Mac's name is in use, though Terraform has yet to save it. Only an import takes it up then.
+					if name == "create" && simulate(t, s, 1, kill).Commands[last].KilledAt == "DeleteTags" {
+						// Once its tag macwarden:unsaved is gone, a new Mac's name is in use, though Terraform has yet to save it. Only an import takes it up then.
 						kill.After = false
 					}
 					if result, _ := play(t, s, 1, kill); result.Commands[last].KilledAt == "" {

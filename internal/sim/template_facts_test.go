@@ -103,6 +103,7 @@ func TestATerminationPolicyChoosesInAScaleInOnly(t *testing.T) { // G17
 func TestARegionInitializesVolumesAt5000MiBASecond(t *testing.T) { // I10
 	play(t, "images: [{id: OLD}, {id: NEW}, {id: ami-0ccccccccccccccc3, arch: x86_64}]", func(s *session) {
 		launch := func(rate int32) string {
+			s.sleep("1s") // RunInstances may be called twice a second (I5).
 			return s.tryLaunch(&ec2.RunInstancesInput{
 				MinCount: new(int32(1)), MaxCount: new(int32(1)), ImageId: new("ami-0ccccccccccccccc3"), InstanceType: "m5.large",
 				BlockDeviceMappings: []types.BlockDeviceMapping{{DeviceName: new("/dev/sda1"), Ebs: &types.EbsBlockDevice{VolumeSize: new(int32(100)), VolumeInitializationRate: optional(rate)}}},
