@@ -1,5 +1,5 @@
 # Settings for the deployed stack. Copy this file and keep what you
-# need: every key is optional. docs/deploy.md explains each.
+# need: every key is optional. docs/reference/settings.md explains each.
 
 # Report what would be done unasked, and do none of it.
 observeOnly: false

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../macwarden.schema.json
-# What a fleet can say. docs/fleets.md explains each key.
+# What a fleet can say. docs/reference/settings.md explains each key.
 fleets:
   macs:
     type: mac2-m2pro.metal

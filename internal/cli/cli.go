@@ -196,7 +196,11 @@ func (a *app) fail(err error) int {
 	if more {
 		a.Stderr.Say(report.Plain, "%s", rest)
 	}
-	switch failure.Code {
+	return exitFor(failure.Code)
+}
+
+func exitFor(code fleet.Code) int {
+	switch code {
 	case fleet.InvalidInput:
 		return exitUsage
 	case fleet.HostTimeout:

@@ -21,23 +21,23 @@ const (
 
 // A Capacity has the stack buy and release one group's hosts.
 type Capacity struct {
-	// The most hosts that the group may hold. Each is billed for at least 24 hours.
+	// The most hosts that the group may hold. This is your consent to buy them, and each is billed for at least 24 hours.
 	MaxHosts *int `yaml:"maxHosts" json:"maxHosts" jsonschema:"required"`
-	// How many hosts are never released.
+	// How many hosts are never released. Use it for hosts under a Savings Plan, or for a type that is hard to get back. Default: 0.
 	KeepHosts int `yaml:"keepHosts" json:"keepHosts,omitempty"`
-	// How many Macs always run.
+	// How many Macs always run. Default: 0.
 	Min int `yaml:"min" json:"min,omitempty"`
 	// How many Macs are in service at which times. Where windows overlap, the largest counts.
 	Schedule []Shift `yaml:"schedule" json:"schedule,omitempty"`
-	// For the schedule and the holidays, such as Europe/Berlin. Default: UTC.
+	// The time zone of the schedule and the holidays, such as Europe/Berlin. Daylight saving is followed. Default: UTC.
 	TimeZone string `yaml:"timeZone" json:"timeZone,omitempty"`
 	// The dates on which no window opens, such as 2030-12-25 or 2030-12-24..2031-01-01.
 	Holidays []string `yaml:"holidays" json:"holidays,omitempty"`
-	// How long before a window buying begins. Default: 1h.
+	// How long before a window buying begins. Give a scarce type several hours, up to 7 days. Default: 1h.
 	Lead *Duration `yaml:"lead" json:"lead,omitempty"`
 	// Where CloudWatch has the number of builds that wait or run.
 	Queue *Queue `yaml:"queue" json:"queue,omitempty"`
-	// Another scaler owns the group's size, so only buy hosts for it, and release the idle ones.
+	// Another scaler owns the group's size, so the stack only buys hosts for it and releases the idle ones.
 	Follow bool `yaml:"follow" json:"follow,omitempty"`
 }
 
@@ -51,9 +51,9 @@ type Shift struct {
 
 // A Queue is some metrics in CloudWatch.
 type Queue struct {
-	// The metrics that buildkite-agent-metrics publishes.
+	// The metrics that buildkite-agent-metrics publishes. They need the dimensions Org and Queue.
 	Buildkite *Buildkite `yaml:"buildkite" json:"buildkite,omitempty"`
-	// Metrics whose sum is the number of builds that wait or run.
+	// Up to 20 CloudWatch metrics, whose sum is the number of builds that wait or run.
 	Metrics []QueueMetric `yaml:"metrics" json:"metrics,omitempty"`
 }
 

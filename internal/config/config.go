@@ -18,71 +18,79 @@ const FileName = "macwarden.yaml"
 // DefaultLogRetentionDays applies when the configuration names no retention.
 const DefaultLogRetentionDays = 90
 
-// Config is macwarden.yaml. Its zero value is what applies without the file.
+// Config is macwarden.yaml. Its zero value is what applies without the file. The comments on its fields,
+// and on theirs, are written for users: the schema and docs/reference/settings.md are generated from them.
 type Config struct {
-	// ObserveOnly makes the stack report what it would do by itself, and not do it.
-	ObserveOnly bool            `yaml:"observeOnly" json:"observeOnly,omitempty"`
-	Allow       Allow           `yaml:"allow" json:"allow,omitzero"`
-	Pools       map[string]Pool `yaml:"pools" json:"pools,omitempty"`
-	Prices      Prices          `yaml:"prices" json:"prices,omitzero"`
-	// Capacity has the stack buy and release the hosts of managed groups, by each group's name.
+	// The stack reports what it would do by itself, and does none of it. A Mac that stopped meanwhile is not brought back when you switch this off.
+	ObserveOnly bool `yaml:"observeOnly" json:"observeOnly,omitempty"`
+	// What the stack may use. Entries take IAM's wildcards * and ?. Using anything else fails with Denied.
+	Allow Allow `yaml:"allow" json:"allow,omitzero"`
+	// Rules for the hosts that have the tag macwarden:pool, by that tag's value.
+	Pools map[string]Pool `yaml:"pools" json:"pools,omitempty"`
+	// Prices in USD, for estimates. They take the place of the Pricing API's.
+	Prices Prices `yaml:"prices" json:"prices,omitzero"`
+	// How the stack buys and releases the hosts of managed groups, by each group's name.
 	Capacity map[string]Capacity `yaml:"capacity" json:"capacity,omitempty"`
-	// RefreshWindow limits when automatic refreshes begin, like "Sat 02:00-06:00" (UTC).
+	// When an automatic refresh may begin, in UTC: "Sat 02:00-06:00", "Mon-Fri 22:00-04:00", "Sat,Sun 00:00-24:00", or times alone for every day.
+	// A window that runs past midnight belongs to the day on which it opens. Default: any time.
 	RefreshWindow string `yaml:"refreshWindow" json:"refreshWindow,omitempty"`
-	// RootRetention is how long the stack keeps the old roots of managed Macs, like "30d". Without it, for ever.
+	// How long the old root volumes of managed Macs are kept before the stack deletes them, in days, such as 30d. Default: for ever.
 	RootRetention string `yaml:"rootRetention" json:"rootRetention,omitempty"`
-	Notify        Notify `yaml:"notify" json:"notify,omitzero"`
-	// PermissionsBoundary is the name or ARN of a policy, set on each role.
+	// Who gets the stack's notifications and alarms.
+	Notify Notify `yaml:"notify" json:"notify,omitzero"`
+	// The name or ARN of a policy to set as the permissions boundary of each role.
 	PermissionsBoundary string `yaml:"permissionsBoundary" json:"permissionsBoundary,omitempty"`
-	// KMSKeyARN is a customer key for what the stack itself stores.
-	KMSKeyARN        string `yaml:"kmsKeyArn" json:"kmsKeyArn,omitempty"`
-	LogRetentionDays int    `yaml:"logRetentionDays" json:"logRetentionDays,omitempty"`
-	// Fleets are by name. Each is a stack of its own.
+	// A customer key for the stack's table, topic, queue and logs.
+	KMSKeyARN string `yaml:"kmsKeyArn" json:"kmsKeyArn,omitempty"`
+	// How long the functions' logs are kept. It must be a period that CloudWatch Logs accepts. Default: 90.
+	LogRetentionDays int `yaml:"logRetentionDays" json:"logRetentionDays,omitempty"`
+	// The fleets that the CDK creates, by name. Each is a stack of its own, and all that it names is allowed.
 	Fleets map[string]Fleet `yaml:"fleets" json:"-"`
 }
 
 // Allow names what the stack may use. Entries may hold IAM's wildcards.
 type Allow struct {
-	// Fleets are names of fleets, whose own launch template, role and resource group may be used.
+	// The names of fleets that are made in Go. Their own launch template, role and resource group may be used.
 	Fleets []string `yaml:"fleets" json:"fleets,omitempty"`
-	// Roles are the ARNs of roles that may be passed to instances.
+	// The ARNs of the roles that a new instance may be given.
 	Roles []string `yaml:"roles" json:"roles,omitempty"`
-	// ImageOwners are account ids or owner aliases, besides the account and Amazon.
+	// Whose images may be booted, besides the account's own and Amazon's: account ids, or aws-marketplace.
 	ImageOwners []string `yaml:"imageOwners" json:"imageOwners,omitempty"`
-	// ImageParameters are SSM parameter names, besides AWS's public ones.
+	// The SSM parameters that resolve:ssm: may read, besides those under /aws/service/.
 	ImageParameters []string `yaml:"imageParameters" json:"imageParameters,omitempty"`
-	// LaunchTemplates are ids.
+	// The ids of the launch templates that may be used and given new versions.
 	LaunchTemplates []string `yaml:"launchTemplates" json:"launchTemplates,omitempty"`
-	// ResourceGroups are names or ARNs of host resource groups.
+	// The names or ARNs of the host resource groups that may be launched through and changed.
 	ResourceGroups []string `yaml:"resourceGroups" json:"resourceGroups,omitempty"`
-	// Documents are names or ARNs of SSM documents.
+	// The names or ARNs of the SSM documents that the drain, undrain and ready tags may run.
 	Documents []string `yaml:"documents" json:"documents,omitempty"`
-	// DNSZones are ids of Route 53 hosted zones.
+	// The ids of the Route 53 hosted zones that the tag macwarden:dns may write to.
 	DNSZones []string `yaml:"dnsZones" json:"dnsZones,omitempty"`
-	// Keys are the ARNs of KMS keys that encrypt volumes.
+	// The ARNs of the customer KMS keys that encrypt volumes. AWS's own aws/ebs key needs no entry.
 	Keys []string `yaml:"keys" json:"keys,omitempty"`
 }
 
 // A Pool is the standing consent for hosts that carry one macwarden:pool tag.
 type Pool struct {
-	// Budget is how many hosts bought in place of failed ones the pool may hold at once.
+	// How many hosts that were bought in place of failed ones the pool may hold at once. Default: 0.
 	Budget int `yaml:"budget" json:"budget,omitempty"`
-	// Warm is how many hosts the pool keeps, however idle they are.
+	// How many hosts the pool keeps, however idle they are. Default: 0.
 	Warm int `yaml:"warm" json:"warm,omitempty"`
 }
 
 // Prices are in USD.
 type Prices struct {
-	// Hosts is the price of an hour, by instance type.
+	// The price of one hour of a host, by type. Write the type as AWS does and the price with a point: "mac2.metal: 0.65".
 	Hosts map[string]float64 `yaml:"hosts" json:"hosts,omitempty"`
-	// Volumes is the price of a GiB for a month, by volume type.
+	// The price of one GiB for a month, by volume type.
 	Volumes map[string]float64 `yaml:"volumes" json:"volumes,omitempty"`
-	// SavingsPlanDiscount is the percentage that a Savings Plan takes off a host. Default: 44.
+	// The percentage that a Savings Plan takes off a host, for "macwarden plan capacity". Default: 44.
 	SavingsPlanDiscount float64 `yaml:"savingsPlanDiscount" json:"savingsPlanDiscount,omitempty"`
 }
 
 // Notify says who subscribes to the stack's topic.
 type Notify struct {
+	// The addresses to subscribe to the topic. Each must confirm by email.
 	Emails []string `yaml:"emails" json:"emails,omitempty"`
 }
 

@@ -11,8 +11,7 @@ type Duration = duration.Duration
 // Tags are AWS tags. A nil value drops the tag; an empty one is kept.
 type Tags map[string]*string
 
-// A Fleet is an Auto Scaling group and all that it needs. The comments on its
-// fields are also the descriptions in the JSON Schema.
+// A Fleet is an Auto Scaling group and all that it needs.
 type Fleet struct {
 	// Set to false to deploy the fleet's stack empty, which deletes the fleet.
 	Enabled *bool `yaml:"enabled"`
@@ -31,7 +30,7 @@ type Fleet struct {
 	Max *int `yaml:"max"`
 	// The size. Without it, a deployment leaves the size as it finds it.
 	Desired *int `yaml:"desired"`
-	// The age at which an instance is replaced, from 1d to 365d.
+	// The age at which an instance is replaced, from 1d to 365d. Macs are replaced by a refresh, and other types by Auto Scaling.
 	MaxLifetime Duration `yaml:"maxLifetime"`
 	// How long a new instance may fail health checks. Default: 40m for Macs, else 5m.
 	HealthCheckGrace *Duration `yaml:"healthCheckGrace"`
@@ -52,9 +51,10 @@ type Fleet struct {
 	BlockDevices []BlockDevice `yaml:"blockDevices"`
 	// The instance metadata service.
 	Metadata Metadata `yaml:"metadata"`
-	// Tags for the group, its template and its instances. A null value drops a tag.
+	// Tags for the group, its template and its instances. An empty value is kept, and null drops the tag. Default: a Name tag.
 	Tags Tags `yaml:"tags"`
-	// Tags by the type of resource that a launch creates, such as volume or spot-instances-request.
+	// Tags by the type of resource that a launch creates: instance, volume, network-interface, spot-instances-request, or any that EC2 adds.
+	// They are part of the launch template, so changing them starts a refresh.
 	ResourceTags map[string]Tags `yaml:"resourceTags"`
 
 	// How a change is rolled out.
@@ -144,9 +144,9 @@ type BlockDevice struct {
 	GiB *int `yaml:"gib"`
 	// The volume type, such as gp3.
 	Type string `yaml:"type"`
-	// For io1, io2 and gp3 kinds.
+	// The IOPS of an io1, io2 or gp3 volume.
 	IOPS *int `yaml:"iops"`
-	// In MiB/s, for gp3 kinds.
+	// The throughput of a gp3 volume, in MiB/s.
 	Throughput *int `yaml:"throughput"`
 	// How fast the snapshot is loaded, in MiB/s.
 	InitializationRate *int `yaml:"initializationRate"`
@@ -164,7 +164,7 @@ type BlockDevice struct {
 type Metadata struct {
 	// Show the instance's tags there.
 	Tags bool `yaml:"tags"`
-	// Also answer IMDSv1.
+	// Also answer IMDSv1. Default: IMDSv2 only.
 	AllowV1 bool `yaml:"allowV1"`
 	// How many network hops an answer may take, from 1 to 64.
 	HopLimit *int `yaml:"hopLimit"`
@@ -174,7 +174,7 @@ type Metadata struct {
 type Refresh struct {
 	// Whether a change of template starts a refresh. Default: true, but false for an existing group.
 	Auto *bool `yaml:"auto"`
-	// Default: auto.
+	// How members are changed. Default: auto.
 	Strategy string `yaml:"strategy" jsonschema_extras:"enum=auto,enum=swap,enum=surge,enum=replace"`
 	// The percentage that stays in service. Default: 90.
 	MinHealthy *int `yaml:"minHealthy"`

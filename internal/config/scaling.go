@@ -36,7 +36,7 @@ type StepPolicy struct {
 	Adjusting `yaml:",inline"`
 	// In ascending order, without gaps.
 	Steps []Step `yaml:"steps" jsonschema:"required"`
-	// Default: Average.
+	// How the metric's values are combined. Default: Average.
 	Aggregation string `yaml:"aggregation" jsonschema_extras:"enum=Average,enum=Minimum,enum=Maximum"`
 	// How long before a new instance counts in the metric.
 	Warmup *Duration `yaml:"warmup"`
@@ -76,7 +76,7 @@ type Metric struct {
 	Name string `yaml:"name" jsonschema:"required"`
 	// The metric's dimensions.
 	Dimensions map[string]string `yaml:"dimensions"`
-	// Default: Average.
+	// The metric's statistic. Default: Average.
 	Statistic string `yaml:"statistic" jsonschema_extras:"enum=Average,enum=Minimum,enum=Maximum,enum=SampleCount,enum=Sum"`
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/macwarden/macwarden/internal/config"
 )
 
-var update = flag.Bool("update", false, "rewrite macwarden.schema.json")
+var update = flag.Bool("update", false, "rewrite macwarden.schema.json and docs/reference/settings.md")
 
 // leniently is as lenient as the reader, which takes a number in quotes and text without them.
 func leniently(t reflect.Type) *jsonschema.Schema {
@@ -42,8 +42,8 @@ func leniently(t reflect.Type) *jsonschema.Schema {
 	return nil
 }
 
-func TestTheSchemaIsThatOfTheTypes(t *testing.T) {
-	const path = "../../macwarden.schema.json"
+func schemaOfTheTypes(t *testing.T) *jsonschema.Schema {
+	t.Helper()
 	types := jsonschema.Reflector{FieldNameTag: "yaml", Mapper: leniently, RequiredFromJSONSchemaTags: true, DoNotReference: true, Anonymous: true}
 	if err := types.AddGoComments(reflect.TypeFor[config.Config]().PkgPath(), "."); err != nil {
 		t.Fatal(err)
@@ -60,12 +60,23 @@ func TestTheSchemaIsThatOfTheTypes(t *testing.T) {
 		setting.Enum = append(setting.Enum, agent)
 	}
 	root.Version = "http://json-schema.org/draft-07/schema#"
-	want, err := json.MarshalIndent(root, "", " ")
-	if want = append(want, '\n'); err == nil && *update {
-		err = os.WriteFile(path, want, 0o644)
-	}
+	return root
+}
+
+func TestTheSchemaIsThatOfTheTypes(t *testing.T) {
+	want, err := json.MarshalIndent(schemaOfTheTypes(t), "", " ")
 	if err != nil {
 		t.Fatal(err)
+	}
+	checkGenerated(t, "../../macwarden.schema.json", append(want, '\n'))
+}
+
+func checkGenerated(t *testing.T, path string, want []byte) {
+	t.Helper()
+	if *update {
+		if err := os.WriteFile(path, want, 0o644); err != nil {
+			t.Fatal(err)
+		}
 	}
 	got, err := os.ReadFile(path)
 	if diff := cmp.Diff(string(want), string(got)); err != nil || diff != "" {

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// The tags that macwarden reads and writes; docs/commands.md explains each.
+// The tags that macwarden reads and writes; docs/reference/tags.md explains each.
 const (
 	TagManaged   = "macwarden:managed"
 	TagRelaunch  = "macwarden:relaunch"

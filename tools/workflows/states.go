@@ -43,7 +43,7 @@ func (w workflow) define(function wiring.Function) definition {
 		anyPhase = append(anyPhase, enter(s.phase)...)
 	}
 
-	windingDown := task(function, windDown, route, "A step kept failing. From here on nothing new is begun; what is in flight is finished, and what was borrowed is given back.")
+	windingDown := task(function, windDown, route, "A step kept failing. From here on nothing new is begun; what is in flight is finished, and the settings that the operation changed are put back.")
 	windingDown.Parameters.Payload.Caught, windingDown.Catch[0].Next = "$", abandoned
 	d.States = append(d.States,
 		windingDown,
@@ -59,9 +59,9 @@ func (w workflow) define(function wiring.Function) definition {
 			ErrorPath: "$.error.code", CausePath: "$.error.message",
 		},
 		state{
-			name: abandoned, Type: "Fail", Comment: "A dirty failure: not even the wind-down could run, so there may be something left to tidy.",
+			name: abandoned, Type: "Fail", Comment: "Not even the clean-up could run, so there may be something left to tidy.",
 			Error: string(fleet.Failed),
-			Cause: "The operation's record could not be reached. It is still open: the deployed watcher winds it down, or continue with macwarden ops resume.",
+			Cause: "The operation's record could not be reached. It is still open: the deployed watcher will end it, or you can continue with macwarden ops resume.",
 		},
 	)
 	return d

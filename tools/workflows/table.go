@@ -39,7 +39,7 @@ const (
 
 func to(phases ...operation.Phase) []operation.Phase { return phases }
 
-const givesBack = "Gives back what was borrowed, takes the operation's tag off, closes the record and frees the lock."
+const givesBack = "Puts back the settings that the operation changed, takes its tag off, closes the record and frees the lock."
 
 var workflows = map[string]workflow{
 	operation.MachineWait: {

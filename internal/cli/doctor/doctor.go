@@ -105,7 +105,7 @@ type Finding struct {
 }
 
 func unreadable(check string, err error) []Finding {
-	return []Finding{{check, Fail, explain(err), "grant the policy in docs/security.md; macwarden doctor --policy prints a local user's"}}
+	return []Finding{{check, Fail, explain(err), "grant the policy in docs/reference/iam.md; macwarden doctor --policy prints a local user's"}}
 }
 
 func explain(err error) string { return wording.Text(client.Explain(err).Advice()) }

@@ -86,7 +86,7 @@ func (d doctor) examineTags(instances []fleet.Instance, hosts []fleet.Host) []Fi
 	var findings []Finding
 	noteMistakes := func(id string, tags fleet.Tags) {
 		for _, problem := range tags.Without(adopt.IsNote).Mistakes() {
-			findings = append(findings, Finding{"tags", Fail, id + ": " + problem + ".", "correct the tag; docs/commands.md lists them"})
+			findings = append(findings, Finding{"tags", Fail, id + ": " + problem + ".", "correct the tag; docs/reference/tags.md lists them"})
 		}
 	}
 	manage := func(id string) string {

@@ -3,49 +3,84 @@ package wiring_test
 import (
 	"encoding/json"
 	"flag"
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/macwarden/macwarden/internal/config"
 	"github.com/macwarden/macwarden/internal/deploy/wiring"
 )
 
-var update = flag.Bool("update", false, "write the command's policy into docs/security.md")
+var update = flag.Bool("update", false, "write docs/reference/iam.md")
 
-const securityPage = "../../../docs/security.md"
+const iamPage = `# IAM
 
-func readSecurityPage(t *testing.T) string {
-	t.Helper()
-	page, err := os.ReadFile(securityPage)
-	if err != nil {
-		t.Fatal(err)
+This page is generated from the code by ` + "`go test ./internal/deploy/wiring -update`" + `. [Security](../security.md) explains the roles, and what limits each action.
+
+## The stack's roles
+
+These are the actions that each function's role has when every list under ` + "`allow`" + ` has an entry. ` + "`macwarden stack template`" + ` prints the statements for your own settings, with their resources and conditions.
+
+| Action | Roles |
+|---|---|
+%s
+## The command's policy
+
+This is what you need to run the command against the stack. Put in your own Region, account and table.
+
+` + "```json\n%s\n```\n"
+
+func rolesByAction(stack wiring.Stack) string {
+	roles := map[string][]string{}
+	for _, function := range wiring.Functions {
+		for _, statement := range function.Policy(stack) {
+			for _, action := range statement.Actions {
+				if !statement.Deny && !slices.Contains(roles[action], function.Name) {
+					roles[action] = append(roles[action], function.Name)
+				}
+			}
+		}
 	}
-	return strings.ReplaceAll(string(page), "\r\n", "\n")
+	var rows []string
+	for action, names := range roles {
+		rows = append(rows, fmt.Sprintf("| `%s` | %s |\n", action, strings.Join(names, ", ")))
+	}
+	slices.Sort(rows)
+	return strings.Join(rows, "")
 }
 
-func TestTheDocsGiveTheCommandsPolicy(t *testing.T) {
-	policy, err := json.MarshalIndent(wiring.CommandPolicy(wiring.Stack{Partition: "aws", Region: "REGION", Account: "ACCOUNT", Table: "TABLE"}), "", "  ")
+func TestTheReferenceGivesThePolicies(t *testing.T) {
+	const path = "../../../docs/reference/iam.md"
+	stack := wiring.Stack{Partition: "aws", Region: "REGION", Account: "ACCOUNT", Table: "TABLE"}
+	policy, err := json.MarshalIndent(wiring.CommandPolicy(stack), "", "  ")
 	if err != nil {
 		t.Fatal(err)
 	}
-	before, rest, _ := strings.Cut(readSecurityPage(t), "```json\n")
-	documented, after, _ := strings.Cut(rest, "```")
-	want := string(policy) + "\n"
+	all := []string{"*"}
+	stack.Config.Allow = config.Allow{Fleets: all, Roles: all, ImageOwners: all, ImageParameters: all, LaunchTemplates: all, ResourceGroups: all, Documents: all, DNSZones: all, Keys: all}
+	want := fmt.Sprintf(iamPage, rolesByAction(stack), policy)
 	if *update {
-		if err := os.WriteFile(securityPage, []byte(before+"```json\n"+want+"```"+after), 0o644); err != nil {
+		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
 			t.Fatal(err)
 		}
-	} else if diff := cmp.Diff(want, documented); diff != "" {
-		t.Errorf("run go test ./internal/deploy/wiring -update (-code +docs):\n%s", diff)
+	}
+	got, err := os.ReadFile(path)
+	if diff := cmp.Diff(want, string(got)); err != nil || diff != "" {
+		t.Errorf("run go test ./internal/deploy/wiring -update (-code +docs): %v\n%s", err, diff)
 	}
 }
 
 func TestTheDocsNameEachRole(t *testing.T) {
-	page := readSecurityPage(t)
+	page, err := os.ReadFile("../../../docs/security.md")
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, function := range wiring.Functions {
-		if !strings.Contains(page, "| `"+function.Name+"` |") {
+		if !strings.Contains(string(page), "| `"+function.Name+"` |") {
 			t.Errorf("the table of roles in docs/security.md has no row for %s", function.Name)
 		}
 	}

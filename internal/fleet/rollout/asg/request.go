@@ -125,7 +125,7 @@ func (r *Request) ApplyTags(tags fleet.Tags) error {
 		}
 		input, err := json.Marshal(map[string]json.RawMessage{field: value})
 		if value == nil || err != nil || operation.DecodeInput(input, r) != nil {
-			return fleet.Errorf(fleet.InvalidInput, "The tag %s=%s of the group %q is not a refresh preference; docs/refresh.md lists them.", key, tags[key], r.Group)
+			return fleet.Errorf(fleet.InvalidInput, "The tag %s=%s of the group %q is not a refresh preference; docs/automatic-refreshes.md lists them.", key, tags[key], r.Group)
 		}
 	}
 	return r.Validate()
