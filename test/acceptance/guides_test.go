@@ -79,3 +79,18 @@ func checkGuide(t *testing.T, shown []string, commands []sim.CommandResult) {
 		t.Errorf("the page has %d commands, and its account %d", len(shown), len(commands))
 	}
 }
+
+// The end-to-end tests apply that example with Terraform and OpenTofu.
+func TestTheTerraformGuideShowsItsExample(t *testing.T) {
+	t.Parallel()
+	example, err := os.ReadFile("../../examples/terraform/provider/from-aws-instance/main.tf")
+	blocks := regexp.MustCompile("(?s)```hcl\n(.*?)```").FindAllStringSubmatch(pages(t)["../../docs/guides/terraform.md"], -1)
+	if err != nil || len(blocks) == 0 {
+		t.Fatalf("the guide has %d blocks of HCL: %v", len(blocks), err)
+	}
+	for _, block := range blocks {
+		for line := range strings.Lines(block[1]) {
+			mustContain(t, oneSpaced(string(example)), oneSpaced(line))
+		}
+	}
+}

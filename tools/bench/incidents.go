@@ -27,7 +27,11 @@ func (s *incidentSheet) show(screen report.Screen) {
 	for incident := range slices.Chunk(s.Damages, len(bench.IncidentContenders)) {
 		var rows [][]report.Cell
 		for _, d := range incident {
-			rows = append(rows, report.Cells(string(d.Contender), fmt.Sprint(d.InService, " of ", d.Wanted), fmt.Sprint(d.Changed), fmt.Sprint(d.Minutes),
+			minutes := ""
+			if d.Changed > 0 {
+				minutes = fmt.Sprint(d.Minutes)
+			}
+			rows = append(rows, report.Cells(string(d.Contender), fmt.Sprint(d.InService, " of ", d.Wanted), fmt.Sprint(d.Changed), minutes,
 				fmt.Sprint(d.BuildsLost), fmt.Sprint(d.MinutesBelowFloor), fmt.Sprint(d.HostsBought)))
 		}
 		screen.Say(report.Plain, "\nA new image on 20 Macs, with %s", incident[0].Incident)

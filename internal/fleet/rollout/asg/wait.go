@@ -111,6 +111,8 @@ func (r *reconciler) waitForRoom(l *layout, launching int) {
 			r.op.Phase = operation.PhaseTidy
 		}
 	case launching > 0:
+	case l.serving < l.counted && waited < fleet.StaleFor:
+		// A member that has just passed its checks can read as booting (I3), and would make room for the next.
 	case len(hosts.That(fleet.Settling)) > 0:
 		for _, host := range hosts.That(fleet.Settling) {
 			r.batch.Next.Wake = fleet.Earlier(r.batch.Next.Wake, host.ReadyAt)
