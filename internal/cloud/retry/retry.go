@@ -19,6 +19,8 @@ const (
 	mostAttempts = 25
 	firstPause   = 100 * time.Millisecond
 	longestPause = 4 * time.Second
+	// longestThrottledPause lets a few hundred callers through the smallest token bucket (I5) before their attempts run out.
+	longestThrottledPause = 12 * time.Second
 	// attemptTimeout bounds one try, in real time: it guards against a dead connection.
 	attemptTimeout = 30 * time.Second
 	// firstContact bounds the tries until AWS has answered once, so that a
@@ -85,7 +87,7 @@ func (r *Retrier) do(ctx context.Context, call string, attempt func(context.Cont
 		case n == mostAttempts:
 			return fmt.Errorf("it failed %d times in a row; the last time: %s", n, rootCause(err))
 		}
-		if err := r.Clock.Sleep(ctx, r.contact.within(r.pause(n, reached), firstPause, r.Clock.Now())); err != nil {
+		if err := r.Clock.Sleep(ctx, r.contact.within(r.pause(n, reached, class), firstPause, r.Clock.Now())); err != nil {
 			return err
 		}
 	}
@@ -103,10 +105,14 @@ func (r *Retrier) try(ctx context.Context, attempt func(context.Context) error) 
 
 // pause doubles, and is spread by the clock's low digits so that callers who
 // share a token bucket (I5) fall out of step, yet a seeded run repeats.
-func (r *Retrier) pause(attempts int, reached bool) time.Duration {
+func (r *Retrier) pause(attempts int, reached bool, last class) time.Duration {
 	if !reached {
 		return firstPause
 	}
-	full := min(longestPause, firstPause<<min(attempts-1, 10))
+	longest := longestPause
+	if last == throttled {
+		longest = longestThrottledPause
+	}
+	full := min(longest, firstPause<<min(attempts-1, 10))
 	return full/2 + full/2*time.Duration(r.Clock.Now().UnixMicro()%97)/97
 }
