@@ -5,8 +5,12 @@ package e2e
 import (
 	"os"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 var savingCommand = regexp.MustCompile(`(?m)^\s*aws (.*) --output json > (\S+)\.json$`)
@@ -50,6 +54,22 @@ func TestFilesThatTheAWSCLISavedGiveTheSamePlanAndStatus(t *testing.T) {
 		wantIn(t, string(saved), want)
 		// The two are made at different times. Status asks only for the file of the hosts, which come before its groups.
 		ends := regexp.MustCompile(`"endsAt": .*|(?s:\n  "groups": \[.*)`)
-		wantSame(t, line, ends.ReplaceAllString(string(live), ""), ends.ReplaceAllString(string(saved), ""))
+		liveText, liveMinutes := takeMinutes(ends.ReplaceAllString(string(live), ""))
+		savedText, savedMinutes := takeMinutes(ends.ReplaceAllString(string(saved), ""))
+		wantSame(t, line, liveText, savedText)
+		// Some reads fall on the clock's even minutes, so a rehearsal's start moves its times by some seconds.
+		if diff := cmp.Diff(liveMinutes, savedMinutes, cmpopts.EquateApprox(0, 1)); diff != "" {
+			t.Errorf("the minutes of %s (-live +saved):\n%s", line, diff)
+		}
 	}
+}
+
+// takeMinutes takes the numbers of minutes out of a JSON document.
+func takeMinutes(document string) (rest string, minutes []float64) {
+	return regexp.MustCompile(`[mM]inutes?": [\d.]+`).ReplaceAllStringFunc(document, func(field string) string {
+		name, number, _ := strings.Cut(field, ": ")
+		value, _ := strconv.ParseFloat(number, 64) // JSON's numbers are Go's.
+		minutes = append(minutes, value)
+		return name
+	}), minutes
 }
