@@ -103,17 +103,12 @@ func (s *Store) Operation(ctx context.Context, id fleet.OperationID) (operation.
 func (s *Store) Reread(ctx context.Context, op operation.Operation) (operation.Operation, error) {
 	head := op.Head()
 	item, err := s.operations.backend.Get(ctx, s.operations.kind, string(head.ID))
-	switch {
-	case errors.Is(err, ErrNotFound):
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case item.Revision == head.Revision:
+	if err == nil && item.Revision == head.Revision {
 		return op, nil
 	}
-	row, problem := s.operations.decode(item)
-	if problem != nil {
-		return nil, problem
+	row, err := s.operations.rowOf(string(head.ID), item, err)
+	if err != nil || !row.Exists() {
+		return nil, err
 	}
 	return operationIn(row), nil
 }

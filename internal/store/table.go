@@ -41,8 +41,13 @@ func (t Table[Value]) decode(item Item) (Row[Value], *Unreadable) {
 }
 
 // Get reads a row. One that does not exist has its key and a zero value, ready to be Put.
-func (t Table[Value]) Get(ctx context.Context, key string) (row Row[Value], err error) {
+func (t Table[Value]) Get(ctx context.Context, key string) (Row[Value], error) {
 	item, err := t.backend.Get(ctx, t.kind, key)
+	return t.rowOf(key, item, err)
+}
+
+// rowOf makes a row of the backend's answer to a Get.
+func (t Table[Value]) rowOf(key string, item Item, err error) (row Row[Value], _ error) {
 	problem, _ := errors.AsType[*Unreadable](err)
 	if err == nil {
 		row, problem = t.decode(item)
