@@ -188,8 +188,9 @@ func (c *fleetCase) text() string {
 
 func TestAStormOverAFleetDoesNoHarm(t *testing.T) {
 	t.Parallel()
-	// In the last three, checks that had passed read as still booting (two), and a member on a failed host had a new one bought for it.
-	for _, seed := range []uint64{0, 1, 2, 3, 4, 5, 1525, 2272, 2596} {
+	// In 1525 and 2272, checks that had passed read as still booting. In 364 and 2596, a group
+	// that allocates hosts by itself ends short of members that the refresh has terminated.
+	for _, seed := range []uint64{0, 1, 2, 3, 4, 5, 364, 1525, 2272, 2596} {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			survive(t, fleetChaos(seed), seed)

@@ -29,6 +29,8 @@ type Group struct {
 	Unsent *Resize `json:"unsent,omitempty"`
 	// Decrements counts ours since a read last agreed with Set.
 	Decrements int `json:"decrements,omitempty"`
+	// Unfilled counts the launches that we have caused and not yet seen: by a raise, or by a termination with no decrement.
+	Unfilled int `json:"unfilled,omitempty"`
 	// Contested is set once someone has put back a desired size that we had lowered.
 	Contested bool `json:"contested,omitempty"`
 
@@ -85,8 +87,21 @@ func (b *Group) Resize(group string, size fleet.Size, now time.Time, refused fun
 		return &to
 	}
 	b.Unsent = &Resize{Min: changed(b.Set.Min, size.Min), Desired: changed(b.Set.Desired, size.Desired), Max: changed(b.Set.Max, size.Max)}
+	b.CountUnfilled(size.Desired - b.Set.Desired)
 	b.Expect(size, now)
 	return b.Send(group, now, refused)
+}
+
+// CountUnfilled notes that we have caused so many more launches or, if negative, that so many were made or called off.
+func (b *Group) CountUnfilled(launches int) { b.Unfilled = max(0, b.Unfilled+launches) }
+
+// SizeWithoutPurchase is the owner's size, less the launches that we would be the cause of. Where
+// the resource group allocates hosts by itself, each of those that found no host would buy one (G2).
+func (b *Group) SizeWithoutPurchase(members int) fleet.Size {
+	size := b.Owner
+	size.Desired = min(size.Desired, max(b.Set.Desired-b.Unfilled, members))
+	size.Min = min(size.Min, size.Desired)
+	return size
 }
 
 // Send returns the call that makes the Unsent change.

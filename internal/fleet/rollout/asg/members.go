@@ -180,6 +180,7 @@ func (r *reconciler) trackNewMembers() {
 		}
 		r.Tasks[member.ID], r.Progressed = task, r.now
 		r.Tally.Launched++
+		r.Overrides.CountUnfilled(-1)
 		r.op.Record(operation.Entry{At: r.now, Phase: operation.PhaseLaunch, Instance: member.ID, Host: job.Host, Text: fmt.Sprintf("The group has launched %s%s.", member.ID, fleet.OnHostPhrase(job.Host))})
 		r.batch.Again = true
 	}

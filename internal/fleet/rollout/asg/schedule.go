@@ -118,9 +118,11 @@ func (r *reconciler) terminateDrained(l *layout) bool {
 		// ready. But an owner who keeps putting the size back, or wants more than
 		// there are hosts for, is left to have their way.
 		owners := overrides.Set.Desired <= l.desired && (overrides.Contested || overrides.Set.Desired == l.desired && l.counted+l.zones.Free() < l.desired)
-		// Not so where the group would buy a host in place of one that has failed.
-		owners = owners && (!r.buysHosts() || !slices.Contains(r.FailedHosts, task.Job.Host))
-		decrement := member.Counts() && overrides.Set.Desired >= l.counted && !owners
+		vacates := member.Counts() && overrides.Set.Desired >= l.counted
+		decrement := vacates && !owners
+		if vacates && owners {
+			overrides.CountUnfilled(1)
+		}
 		task.Termination, departed = &Termination{Sent: r.now, Decrement: decrement}, true
 		if member.Counts() {
 			l.counted--

@@ -128,10 +128,10 @@ func (r *reconciler) returnSize(seen TidyObservation) bool {
 		return false
 	}
 	size := overrides.Owner
-	if short := size.Desired > max(overrides.Set.Desired, group.Capacity()); short && r.buysHosts() {
-		// Each launch that found no host would buy one. The group's tags keep the rest.
-		size.Desired = max(overrides.Set.Desired, group.Capacity())
-		size.Min = min(size.Min, size.Desired)
+	if r.buysHosts() {
+		// The group's tags keep the rest. A read may still show the members that have just left (I3).
+		group.Members = slices.DeleteFunc(slices.Clone(group.Members), func(m fleet.Member) bool { return slices.Contains(r.JustLeft, m.ID) })
+		size = overrides.SizeWithoutPurchase(group.Capacity())
 	}
 	if size == overrides.Set {
 		r.Marks.Set("size", r.now)

@@ -79,7 +79,7 @@ func (r *reconciler) waitForRoom(l *layout, launching int) {
 	case launching > 0:
 		reason = fleet.Errorf(fleet.HostTimeout, "The group had launched nothing after %s, although there was room. See why with: aws autoscaling describe-scaling-activities --auto-scaling-group-name %s", r.op.Timing.Timeout, fleet.ShellWord(r.Request.Group))
 	case coming > 0:
-		if undoing := r.Reversed || r.op.Halt() != nil; undoing && r.buysHosts() && r.Overrides.Set.Desired < l.desired && patience < fleet.LongestScrub {
+		if undoing := r.Reversed || r.op.Halt() != nil; undoing && r.buysHosts() && r.Overrides.SizeWithoutPurchase(l.counted).Desired < l.desired && patience < fleet.LongestScrub {
 			if patience = fleet.LongestScrub; !r.Marks.Has(markOutwaiting) {
 				r.Marks.Set(markOutwaiting, r.now)
 				r.op.Say(r.now, "The group cannot have its size back before a host is ready, or its resource group would buy one. Waiting up to %s for that.", fleet.Span(patience))
