@@ -6,6 +6,7 @@ import (
 
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/action"
+	"github.com/macwarden/macwarden/internal/fleet/operation"
 	"github.com/macwarden/macwarden/internal/fleet/override"
 	"github.com/macwarden/macwarden/internal/fleet/relaunch"
 )
@@ -23,6 +24,17 @@ func (s relaunchSteps) retire(ctx context.Context, op *relaunch.Operation) (acti
 	}
 	op.Phase = op.Job().Phase()
 	return decision, err
+}
+
+// prepareGroup comes between tagging the Mac as the operation's and changing it.
+func (s relaunchSteps) prepareGroup(ctx context.Context, op *relaunch.Operation, mac fleet.Instance) (action.Decision, error) {
+	switch op.Kind {
+	case operation.KindRetire:
+		return action.Decision{}, s.yieldToRefresh(ctx, mac)
+	case operation.KindReset:
+		return s.prepareReset(ctx, op, mac)
+	}
+	return action.Decision{}, nil
 }
 
 // yieldToRefresh calls a retirement off if a refresh has begun since it was decided. The member has been tagged

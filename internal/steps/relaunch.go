@@ -104,15 +104,8 @@ func (s relaunchSteps) saveSpec(ctx context.Context, op *relaunch.Operation) (ac
 		if holder := instance.Tags.Operation(); holder != "" && holder != op.ID {
 			return action.Decision{}, relaunch.CheckTarget(op, instance, s.Allow.ManagedOnly())
 		}
-		if op.Kind == operation.KindRetire {
-			if err := s.yieldToRefresh(ctx, instance); err != nil {
-				return action.Decision{}, err
-			}
-		}
-		if op.Kind == operation.KindReset {
-			if decision, err := s.prepareReset(ctx, op, instance); err != nil || decision.Waits() {
-				return decision, err
-			}
+		if decision, err := s.prepareGroup(ctx, op, instance); err != nil || decision.Waits() {
+			return decision, err
 		}
 	}
 	job.RestartWaits(s.Clock.Now())
