@@ -3,7 +3,6 @@ package infra_test
 import (
 	"encoding/base64"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -22,9 +21,8 @@ import (
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/rollout"
 	"github.com/macwarden/macwarden/internal/fleet/rollout/asg"
+	"github.com/macwarden/macwarden/internal/generatedtest"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden templates")
 
 const (
 	groupType    = "AWS::AutoScaling::AutoScalingGroup"
@@ -190,24 +188,17 @@ func (all fleets) checkOrder(t *testing.T) {
 	}
 }
 
-// checkGolden covers what an instance is made from, by logical id: a new id replaces a resource.
+// checkGolden covers what an instance is made from, by logical id: a new id replaces a resource,
+// and any other change may refresh every user's Macs.
 func (all fleets) checkGolden(t *testing.T) {
 	for _, name := range []string{"least", "macs"} {
 		resources := templateOf(t, all[name])
 		maps.DeleteFunc(resources, func(id string, _ resource) bool { return strings.HasPrefix(id, "Fleetfleet") })
 		got, err := json.MarshalIndent(resources, "", " ")
-		path := filepath.Join("testdata", name+".json")
-		if got = append(got, '\n'); err == nil && *update {
-			err = os.WriteFile(path, got, 0o644)
-		}
 		if err != nil {
 			t.Fatal(err)
 		}
-		want, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		wantSame(t, path+", a change to which may refresh every user's Macs; if that is meant, run go test ./infra -update", string(want), string(got))
+		generatedtest.Check(t, filepath.Join("testdata", name+".json"), string(got)+"\n")
 	}
 }
 

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"flag"
 	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -15,9 +13,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/generatedtest"
 )
-
-var update = flag.Bool("update", false, "write commands.md and errors.md in docs/reference")
 
 func flagTable(flags *pflag.FlagSet) (table string) {
 	flags.VisitAll(func(f *pflag.Flag) {
@@ -83,12 +80,5 @@ func checkPage(t *testing.T, path, want string) {
 	if jargon := regexp.MustCompile(`(?i:borrow|wind-down|unasked|\bcover)|\([A-Z]\d+\)`).FindString(want); jargon != "" {
 		t.Errorf("%s says %q, which means nothing to someone who has not read the source", path, jargon)
 	}
-	if *update {
-		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if got, err := os.ReadFile(path); err != nil || string(got) != want {
-		t.Errorf("%s is out of date (%v); run this test with -update", path, err)
-	}
+	generatedtest.Check(t, path, want)
 }

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/invopop/jsonschema"
+
+	"github.com/macwarden/macwarden/internal/generatedtest"
 )
 
 const settingsHeader = `# Settings
@@ -68,5 +70,5 @@ func TestTheReferenceDescribesEachSetting(t *testing.T) {
 			others += "\n## " + sections[setting.Key] + "\n" + settingsColumns + rows
 		}
 	}
-	checkGenerated(t, "../../docs/reference/settings.md", []byte(settingsHeader+stack+others))
+	generatedtest.Check(t, "../../docs/reference/settings.md", settingsHeader+stack+others)
 }

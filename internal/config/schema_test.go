@@ -2,21 +2,17 @@ package config_test
 
 import (
 	"encoding/json"
-	"flag"
-	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/invopop/jsonschema"
 
 	"github.com/macwarden/macwarden/documents"
 	"github.com/macwarden/macwarden/internal/config"
+	"github.com/macwarden/macwarden/internal/generatedtest"
 )
-
-var update = flag.Bool("update", false, "rewrite macwarden.schema.json and docs/reference/settings.md")
 
 // leniently is as lenient as the reader, which takes a number in quotes and text without them.
 func leniently(t reflect.Type) *jsonschema.Schema {
@@ -68,18 +64,5 @@ func TestTheSchemaIsThatOfTheTypes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	checkGenerated(t, "../../macwarden.schema.json", append(want, '\n'))
-}
-
-func checkGenerated(t *testing.T, path string, want []byte) {
-	t.Helper()
-	if *update {
-		if err := os.WriteFile(path, want, 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	got, err := os.ReadFile(path)
-	if diff := cmp.Diff(string(want), string(got)); err != nil || diff != "" {
-		t.Errorf("run go test ./internal/config -update: %v\n%s", err, diff)
-	}
+	generatedtest.Check(t, "../../macwarden.schema.json", string(want)+"\n")
 }

@@ -1,23 +1,19 @@
 package provider_test
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/macwarden/macwarden/internal/client"
+	"github.com/macwarden/macwarden/internal/generatedtest"
 	"github.com/macwarden/macwarden/internal/provider"
 )
-
-var update = flag.Bool("update", false, "write the reference pages in docs/provider")
 
 func TestTheReferencePagesFollowTheSchema(t *testing.T) {
 	schemas, err := providerserver.NewProtocol6(provider.New(client.Environment{}, nil))().GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
@@ -32,16 +28,7 @@ func TestTheReferencePagesFollowTheSchema(t *testing.T) {
 		pages[name] = page("The data source `"+name+"`", schema)
 	}
 	for name, want := range pages {
-		path := "../../docs/provider/" + name + ".md"
-		if *update {
-			if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		}
-		got, _ := os.ReadFile(path) // One that is missing differs.
-		if diff := cmp.Diff(want, strings.ReplaceAll(string(got), "\r\n", "\n")); diff != "" {
-			t.Errorf("run go test ./internal/provider -run Reference -update (-schema +%s):\n%s", path, diff)
-		}
+		generatedtest.Check(t, "../../docs/provider/"+name+".md", want)
 	}
 }
 

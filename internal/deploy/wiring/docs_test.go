@@ -2,20 +2,16 @@ package wiring_test
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/macwarden/macwarden/internal/config"
 	"github.com/macwarden/macwarden/internal/deploy/wiring"
+	"github.com/macwarden/macwarden/internal/generatedtest"
 )
-
-var update = flag.Bool("update", false, "write docs/reference/iam.md")
 
 const iamPage = `# IAM
 
@@ -54,7 +50,6 @@ func rolesByAction(stack wiring.Stack) string {
 }
 
 func TestTheReferenceGivesThePolicies(t *testing.T) {
-	const path = "../../../docs/reference/iam.md"
 	stack := wiring.Stack{Partition: "aws", Region: "REGION", Account: "ACCOUNT", Table: "TABLE"}
 	policy, err := json.MarshalIndent(wiring.CommandPolicy(stack), "", "  ")
 	if err != nil {
@@ -62,16 +57,7 @@ func TestTheReferenceGivesThePolicies(t *testing.T) {
 	}
 	all := []string{"*"}
 	stack.Config.Allow = config.Allow{Fleets: all, Roles: all, ImageOwners: all, ImageParameters: all, LaunchTemplates: all, ResourceGroups: all, Documents: all, DNSZones: all, Keys: all}
-	want := fmt.Sprintf(iamPage, rolesByAction(stack), policy)
-	if *update {
-		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	got, err := os.ReadFile(path)
-	if diff := cmp.Diff(want, string(got)); err != nil || diff != "" {
-		t.Errorf("run go test ./internal/deploy/wiring -update (-code +docs): %v\n%s", err, diff)
-	}
+	generatedtest.Check(t, "../../../docs/reference/iam.md", fmt.Sprintf(iamPage, rolesByAction(stack), policy))
 }
 
 func TestTheDocsNameEachRole(t *testing.T) {

@@ -4,20 +4,15 @@
 package golden_test
 
 import (
-	"flag"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/macwarden/macwarden/internal/cli"
+	"github.com/macwarden/macwarden/internal/generatedtest"
 	"github.com/macwarden/macwarden/internal/sim"
 	"github.com/macwarden/macwarden/internal/sim/scenario"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden timelines")
 
 func TestTheProductCopesWithEachFact(t *testing.T) {
 	paths, err := filepath.Glob("../../../scenarios/facts/*.yaml")
@@ -28,7 +23,7 @@ func TestTheProductCopesWithEachFact(t *testing.T) {
 		name := strings.TrimSuffix(filepath.Base(path), ".yaml")
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			compare(t, filepath.Join("testdata", name+".txt"), play(t, path).Timeline.String())
+			generatedtest.Check(t, filepath.Join("testdata", name+".txt"), play(t, path).Timeline.String())
 		})
 	}
 }
@@ -48,20 +43,4 @@ func play(t *testing.T, path string) *sim.Result {
 		t.Fatalf("unmet: %q\nviolations: %q\nrefusals: %q\n%s\n%s", result.Unmet, result.Violations, result.Refusals, result.Timeline, &progress)
 	}
 	return result
-}
-
-func compare(t *testing.T, golden, got string) {
-	t.Helper()
-	if *update {
-		if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	want, err := os.ReadFile(golden)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(strings.Split(string(want), "\n"), strings.Split(got, "\n")); diff != "" {
-		t.Errorf("the timeline differs from %s (-want +got):\n%s", golden, diff)
-	}
 }
