@@ -8,7 +8,6 @@ import (
 
 	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/sim"
-	"github.com/macwarden/macwarden/internal/sim/scenario"
 	"github.com/macwarden/macwarden/internal/sim/timeline"
 )
 
@@ -67,7 +66,7 @@ func (i Incident) sizeAt(at time.Duration) int {
 
 // Withstand runs one contender through an incident.
 func Withstand(ctx context.Context, incident Incident, c Contender, seed uint64) (Damage, error) {
-	w, options, other := Workload{Macs: incidentMacs, Change: Swappable, Seed: seed}, quick(seed), &rival{}
+	w, options, other := Workload{Macs: incidentMacs, Change: Swappable, Seed: seed, badImage: incident == BadImage}, quick(seed), &rival{}
 	text, settings, line := "", fmt.Sprintf("protectsBuilds: %t", incident != UnprotectedBuilds), "rival"
 	switch c {
 	case SwapScript:
@@ -92,15 +91,9 @@ func Withstand(ctx context.Context, incident Incident, c Contender, seed uint64)
 		options.Product = other
 	}
 	// The builds keep 60% of the Macs busy.
-	text += fmt.Sprintf("name: bench\nimages: [{id: %s}, {id: %s, boots: %t}]\ngroups: [{name: %s, image: %[1]s, size: %[5]d, min: 0, %[6]s}]\n",
-		oldImage, newImage, incident != BadImage, groupName, incidentMacs, settings)
+	text += fmt.Sprintf("groups: [{name: %s, image: %s, size: %d, min: 0, %s}]\n", groupName, oldImage, incidentMacs, settings)
 	text += fmt.Sprintf("jobs: [{group: %s, every: 100s, times: %d, takes: 20m}]\nsteps:\n%s", groupName, incidentLasts/(100*time.Second), incident.steps(c, line))
-	s, err := scenario.Parse("incident.yaml", []byte(text))
-	if err != nil {
-		return Damage{}, err
-	}
-	s.Timings = w.timings()
-	run, err := sim.Run(ctx, s, options)
+	run, err := w.play(ctx, text, options)
 	if err = cmp.Or(err, other.failure); err != nil {
 		return Damage{}, fmt.Errorf("%s with %s: %w", c, incident, err)
 	}

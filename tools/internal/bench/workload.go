@@ -49,6 +49,8 @@ type Workload struct {
 	Seed uint64 `json:"seed"`
 	// Poll is macwarden's --poll, or 0 for its default.
 	Poll time.Duration `json:"-"`
+	// badImage is set if the new image does not boot.
+	badImage bool
 }
 
 // Workloads gives each change with no spare hosts and with 10%, rounded up.
@@ -115,8 +117,8 @@ func (w Workload) asGroup(autoAllocate bool) string {
 
 // play runs the rest of a scenario in the workload's account.
 func (w Workload) play(ctx context.Context, rest string, options sim.Options) (*sim.Result, error) {
-	s, err := scenario.Parse("workload.yaml", fmt.Appendf(nil, "name: bench\nimages: [{id: %s}, {id: %s, marketplace: %t}]\n%s",
-		oldImage, newImage, w.Change == Unswappable, rest))
+	s, err := scenario.Parse("workload.yaml", fmt.Appendf(nil, "name: bench\nimages: [{id: %s}, {id: %s, marketplace: %t, boots: %t}]\n%s",
+		oldImage, newImage, w.Change == Unswappable, !w.badImage, rest))
 	if err != nil {
 		return nil, err
 	}
