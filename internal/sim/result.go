@@ -37,9 +37,10 @@ type Result struct {
 	// Floor is the sum of the groups' floors.
 	Floor int            `json:"floor"`
 	Calls map[string]int `json:"calls"`
-	// Throttled counts those that exceeded a rate limit (I5).
-	Throttled  int      `json:"throttled"`
-	Violations []string `json:"violations"`
+	// RateLimited counts those that drew on one of the account's rate limits (I5), and Throttled those that exceeded it.
+	RateLimited int      `json:"rateLimited"`
+	Throttled   int      `json:"throttled"`
+	Violations  []string `json:"violations"`
 	// Unmet are the scenario's expectations that do not hold, as sentences.
 	Unmet []string `json:"unmet"`
 	// Refusals are the outside steps that had no effect, and why.
@@ -72,7 +73,8 @@ func (r *Result) Passed() bool { return len(r.Unmet) == 0 && len(r.Violations) =
 func (r *run) result(ctx context.Context, hanging bool) (*Result, error) {
 	r.Time.Close()
 	result := &Result{
-		Name: r.Scenario.Name, Seed: r.options.Seed, Totals: r.Account.Totals(), Floor: r.Account.Floor(), Calls: r.Server.Calls(), Throttled: r.Server.Throttled(),
+		Name: r.Scenario.Name, Seed: r.options.Seed, Totals: r.Account.Totals(), Floor: r.Account.Floor(),
+		Calls: r.Server.Calls(), RateLimited: r.Server.RateLimited(), Throttled: r.Server.Throttled(),
 		Violations: r.Account.Violations(), Unmet: []string{}, Refusals: r.refusals, Commands: []CommandResult{},
 		Timeline: r.Account.Timeline(), Faults: r.Server.Injected(), Outside: r.outside, AWS: r.Server.Config(wire.Caller{Outsider: true}),
 	}
@@ -151,6 +153,6 @@ func (r *Result) field(key string) string {
 	return strconv.Itoa(map[string]int{
 		"minInService": r.MinInService, "launched": r.Launched, "terminated": r.Terminated, "swapped": r.Swapped,
 		"hostsAllocated": r.HostsAllocated, "hostsReleased": r.HostsReleased, "failedLaunches": r.FailedLaunches, "rebalanced": r.Rebalanced,
-		"violations": len(r.Violations), "throttled": r.Throttled, "onImage": r.OnImage[rest], "onType": r.OnType[rest], "calls": r.Calls[rest],
+		"violations": len(r.Violations), "rateLimited": r.RateLimited, "throttled": r.Throttled, "onImage": r.OnImage[rest], "onType": r.OnType[rest], "calls": r.Calls[rest],
 	}[name])
 }

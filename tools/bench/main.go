@@ -27,6 +27,8 @@ type sheet struct {
 	incidentSheet
 	capacitySheet
 	Misses []string `json:"misses"`
+	// OverNativeCalls fall short of a goal that cannot be met on every workload, and do not fail the run.
+	OverNativeCalls []string `json:"overNativeCalls,omitempty"`
 }
 
 var allParts = []string{"incidents", "race", "latency", "cost", "scale", "plan", "capacity"}
@@ -103,6 +105,7 @@ func (r request) measure(ctx context.Context) (s sheet, err error) {
 		s.Figures = append(s.Figures, figures...)
 		fmt.Fprintf(os.Stderr, "%s took %s\n", part, fleet.Span(time.Since(began)))
 	}
+	s.OverNativeCalls = bench.OverNativeCalls(s.Results)
 	s.Misses = append(bench.Misses(s.Results, s.Figures), slices.Concat(bench.DamageMisses(s.Damages), s.misses())...)
 	return s, nil
 }
@@ -155,10 +158,10 @@ func (s sheet) show(screen report.Screen) {
 		var rows [][]report.Cell
 		for _, r := range workload {
 			rows = append(rows, report.Cells(string(r.Contender), r.Outcome, fmt.Sprintf("%.1f", r.Minutes), fmt.Sprintf("%.2f×", r.OverLimit), fmt.Sprint(r.MinInService),
-				fmt.Sprintf("%.0f", r.MinutesOut), fmt.Sprint(r.ExtraHostHours), fmt.Sprint(r.Calls), fmt.Sprint(r.Throttled), fmt.Sprintf("$%.3f", r.USD)))
+				fmt.Sprintf("%.0f", r.MinutesOut), fmt.Sprint(r.ExtraHostHours), fmt.Sprint(r.Calls), fmt.Sprint(r.RateLimited), fmt.Sprint(r.Throttled), fmt.Sprintf("$%.3f", r.USD)))
 		}
 		screen.Say(report.Plain, "\n%s: the floor is %d, and the limit %.1f minutes", workload[0].Workload, workload[0].Floor, workload[0].LimitMinutes)
-		screen.Table("  ", []string{"CONTENDER", "OUTCOME", "MINUTES", "OVER LIMIT", "LOWEST", "MINUTES OUT", "EXTRA HOST-HOURS", "API CALLS", "THROTTLED", "OWN USAGE"}, rows)
+		screen.Table("  ", []string{"CONTENDER", "OUTCOME", "MINUTES", "OVER LIMIT", "LOWEST", "MINUTES OUT", "EXTRA HOST-HOURS", "API CALLS", "TO EC2 AND AUTO SCALING", "THROTTLED", "OWN USAGE"}, rows)
 	}
 	s.capacitySheet.show(screen)
 	var rows [][]report.Cell
@@ -168,10 +171,17 @@ func (s sheet) show(screen report.Screen) {
 	if screen.Say(report.Plain, ""); len(rows) > 0 {
 		screen.Table("", []string{"MEASURE", "VALUE", "AT MOST"}, rows)
 	}
+	for _, over := range s.OverNativeCalls {
+		screen.Say(report.Plain, "OVER THE GOAL  %s", over)
+	}
 	for _, miss := range s.Misses {
 		screen.Say(report.Bad, "MISSED  %s", miss)
 	}
-	if len(s.Misses) == 0 {
+	switch {
+	case len(s.Misses) > 0:
+	case len(s.OverNativeCalls) > 0:
+		screen.Say(report.Good, "Every other target that was measured holds.")
+	default:
 		screen.Say(report.Good, "Every target that was measured holds.")
 	}
 }

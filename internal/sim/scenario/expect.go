@@ -73,7 +73,7 @@ func (e *Expectation) String() string {
 
 var (
 	wordFields   = []string{"status", "errorCode", "strategy"}
-	numberFields = []string{"minutes", "minInService", "launched", "terminated", "swapped", "hostsAllocated", "hostsReleased", "failedLaunches", "rebalanced", "throttled", "violations", "billedHostHours"}
+	numberFields = []string{"minutes", "minInService", "launched", "terminated", "swapped", "hostsAllocated", "hostsReleased", "failedLaunches", "rebalanced", "rateLimited", "throttled", "violations", "billedHostHours"}
 	mapFields    = []string{"onImage", "onType", "calls", "groups", "stack", "jobs"}
 	// stackFields follow "stack.". Those from "denials" on are totals that can be narrowed, as in calls.watcher.DescribeHosts.
 	stackFields = []string{

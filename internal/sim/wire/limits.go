@@ -24,8 +24,9 @@ type bucket struct {
 // rateLimits are the account's buckets. EC2 has one for each action. Auto Scaling has one
 // for all of its actions, whose size AWS does not publish; it is taken to be that of an EC2 read.
 type rateLimits struct {
-	buckets   map[string]bucket
-	throttled int
+	buckets map[string]bucket
+	// drawn counts the calls that needed a token, and throttled those that got none.
+	drawn, throttled int
 }
 
 // admit takes a token for a call, and reports whether there was one.
@@ -41,7 +42,7 @@ func (l *rateLimits) admit(call *Call, now time.Time) bool {
 	case call.Reads():
 		limit = readRate
 	}
-	if l.buckets == nil {
+	if l.drawn++; l.buckets == nil {
 		l.buckets = map[string]bucket{}
 	}
 	// A bucket that was never used has had since the year 1 to fill.
@@ -54,6 +55,9 @@ func (l *rateLimits) admit(call *Call, now time.Time) bool {
 	l.buckets[key] = bucket{tokens - 1, now}
 	return true
 }
+
+// RateLimited counts the calls that drew on a bucket: those to EC2 and Auto Scaling.
+func (s *Server) RateLimited() int { return s.limits.drawn }
 
 // Throttled counts the calls that found their bucket empty.
 func (s *Server) Throttled() int { return s.limits.throttled }

@@ -156,7 +156,7 @@ func TestCallsBeyondTheirBucketAreThrottledUntilItRefills(t *testing.T) { // I5
 		t.Fatal(err)
 	}
 	// CreateTags has 100 tokens and gains 10 a second, so each call costs 0.8 of one.
-	if fromFull != 124 || afterTwoSeconds != 26 || f.Throttled() != 2 || len(f.tagged) != fromFull+afterTwoSeconds {
-		t.Errorf("%d calls were served and then %d, with %d throttled and %d tags", fromFull, afterTwoSeconds, f.Throttled(), len(f.tagged))
+	if fromFull != 124 || afterTwoSeconds != 26 || f.Throttled() != 2 || f.RateLimited() != fromFull+afterTwoSeconds+2 || len(f.tagged) != fromFull+afterTwoSeconds {
+		t.Errorf("%d calls were served and then %d, with %d of %d throttled and %d tags", fromFull, afterTwoSeconds, f.Throttled(), f.RateLimited(), len(f.tagged))
 	}
 }

@@ -119,8 +119,13 @@ func TestASwapMakesNoMoreCallsThanTheNativeRefresh(t *testing.T) {
 	w := Workload{Macs: 20, Change: Swappable, Seed: 1}
 	ours, err := Race(t.Context(), w, Local)
 	native, nativeErr := Race(t.Context(), w, NativeFixed)
-	wantNoMisses(t, []Result{ours, native}, nil, errors.Join(err, nativeErr))
-	ours.Calls = native.Calls + 1
+	deployed, deployedErr := Race(t.Context(), w, Deployed)
+	wantNoMisses(t, []Result{ours, deployed, native}, nil, errors.Join(err, nativeErr, deployedErr))
+	// The stack's calls to its own table take it over the native count.
+	if over := OverNativeCalls([]Result{ours, deployed, native}); len(over) != 1 || !strings.HasPrefix(over[0], string(Deployed)) {
+		t.Errorf("over the native count: %q", over)
+	}
+	ours.RateLimited = native.RateLimited + 1
 	if misses := Misses([]Result{ours, native}, nil); len(misses) != 1 || !strings.Contains(misses[0], "API calls") {
 		t.Errorf("one call too many gives the misses %q", misses)
 	}

@@ -56,9 +56,10 @@ type Result struct {
 	MinutesOut     float64 `json:"instanceMinutesOutOfService"`
 	ExtraHostHours int     `json:"extraHostHours"`
 	Calls          int     `json:"apiCalls"`
-	// Throttled are those of the calls that exceeded a rate limit.
-	Throttled int     `json:"throttledCalls"`
-	USD       float64 `json:"ownUsageUsd"`
+	// RateLimited are those of the calls that went to EC2 or Auto Scaling, whose limits the whole account shares. Throttled exceeded one.
+	RateLimited int     `json:"rateLimitedCalls"`
+	Throttled   int     `json:"throttledCalls"`
+	USD         float64 `json:"ownUsageUsd"`
 	// Violations are the audit's, for macwarden only: the others make no promises.
 	Violations []string `json:"violations,omitempty"`
 }
@@ -152,7 +153,7 @@ func (w Workload) judge(c Contender, run *sim.Result) Result {
 		Workload: w, Contender: c, Done: changed == w.Macs && chart.Capacity[len(chart.Capacity)-1].InService == w.Macs, Outcome: "done",
 		Minutes: rounded(took.Minutes(), 2), LimitMinutes: rounded(limit.Minutes(), 2), OverLimit: rounded(float64(took)/float64(limit), 3),
 		MinInService: run.MinInService, Floor: w.floor(), MinutesOut: rounded(chart.Shortfall().Minutes(), 0), ExtraHostHours: 24 * run.HostsAllocated,
-		Throttled: run.Throttled,
+		RateLimited: run.RateLimited, Throttled: run.Throttled,
 	}
 	if !result.Done {
 		result.Outcome = fmt.Sprintf("failed at %d of %d", changed, w.Macs)

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -28,10 +29,8 @@ func Misses(results []Result, figures []Figure) []string {
 		if !r.Contender.ours() {
 			continue
 		}
-		for _, native := range results {
-			if native.Workload == r.Workload && native.Contender == NativeFixed && r.heldToNativeCalls() && r.Calls > native.Calls {
-				miss("%d API calls, where the native refresh makes %d", r.Calls, native.Calls)
-			}
+		if native, raced := r.native(results); raced && r.heldToNativeCalls() && r.RateLimited > native.RateLimited {
+			miss("%d API calls to EC2 and Auto Scaling, where the native refresh makes %d", r.RateLimited, native.RateLimited)
 		}
 		switch allowed := Allowance(limit, rounds, r.Contender == Deployed); {
 		case !r.Done || len(r.Violations) > 0:
@@ -59,8 +58,25 @@ func (w Workload) neededHostHours() int {
 	return 0
 }
 
+// native finds what the native refresh on fixed hosts did on the same workload, if that is large enough to have a goal for calls.
+func (r Result) native(results []Result) (Result, bool) {
+	i := slices.IndexFunc(results, func(other Result) bool { return other.Workload == r.Workload && other.Contender == NativeFixed })
+	if i < 0 || r.Macs < 20 {
+		return Result{}, false
+	}
+	return results[i], true
+}
+
 // heldToNativeCalls reports whether a run can do with the one call a minute that following a native refresh takes.
-// Watching for the end of a scrub takes more, and so do the stack's watcher and a change that is over in minutes.
-func (r Result) heldToNativeCalls() bool {
-	return r.Contender == Local && r.Change == Swappable && r.Macs >= 20 && r.Spares == 0
+// Watching for the end of a scrub takes more, and so does a change that is over in minutes.
+func (r Result) heldToNativeCalls() bool { return r.Change == Swappable && r.Spares == 0 }
+
+// OverNativeCalls says, in a sentence each, where macwarden makes more calls in all than the native refresh on fixed hosts.
+func OverNativeCalls(results []Result) (over []string) {
+	for _, r := range results {
+		if native, raced := r.native(results); raced && r.Contender.ours() && r.Calls > native.Calls {
+			over = append(over, fmt.Sprintf("%s on %s: %d API calls, where the native refresh makes %d.", r.Contender, r.Workload, r.Calls, native.Calls))
+		}
+	}
+	return over
 }
