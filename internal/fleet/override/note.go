@@ -21,6 +21,8 @@ type Note struct {
 type Settings struct {
 	Template  *Template `json:"template,omitempty"`
 	Suspended []string  `json:"suspended,omitempty"`
+	// Unfilled is as in Group.
+	Unfilled int `json:"unfilled,omitempty"`
 	// ResourceGroup is how its owner had the host resource group.
 	ResourceGroup fleet.HostManagement `json:"resourceGroup,omitzero"`
 	ProtectsNew   bool                 `json:"protectsNew,omitempty"`

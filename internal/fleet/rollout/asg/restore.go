@@ -38,6 +38,7 @@ func PlanRestore(op *Operation, b *override.Note, target fleet.Setup, source fle
 	}
 	overrides := &r.Overrides
 	overrides.Active, overrides.ProtectsNew, overrides.Surging = true, b.ProtectsNew, overrides.Set.Desired > overrides.Owner.Desired
+	overrides.CountUnfilled(b.Unfilled)
 	overrides.ResourceGroup, overrides.MovesMembers = b.ResourceGroup, overrides.MovesMembers || b.ResourceGroup != fleet.HostManagement{}
 	overrides.Suspended = slices.DeleteFunc(b.Suspended, func(process string) bool { return !slices.Contains(group.Suspended, process) })
 	if t := b.Template; t != nil && t.Pin == group.Template {

@@ -22,7 +22,7 @@ func (o *Operation) OverrideTags() fleet.Tags {
 	}
 	overrides := r.Overrides
 	b := overrides.Sizes(o.ID, overrides.Recent)
-	b.Suspended, b.ProtectsNew = overrides.Suspended, overrides.ProtectsNew
+	b.Suspended, b.ProtectsNew, b.Unfilled = overrides.Suspended, overrides.ProtectsNew, overrides.Unfilled
 	if o.ResourceGroup != nil {
 		b.ResourceGroup = o.ResourceGroup.Owners
 	}
