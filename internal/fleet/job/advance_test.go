@@ -75,3 +75,18 @@ func TestACallThatGotNoAnswerIsRepeatedWithItsToken(t *testing.T) {
 		t.Errorf("the tokens are %s, %s, and after a refusal %s", first, second, third)
 	}
 }
+
+func TestAMacIsNotDrainedByACommandThatDidNotReachIt(t *testing.T) {
+	for refusal, want := range map[*fleet.Refusal]bool{nil: true, {Kind: fleet.NoAgent}: false} {
+		j := &job.Job{Current: "i-1", Route: []operation.Phase{operation.PhaseDrain, operation.PhaseTidy}, Since: now}
+		j.Documents.Drain = "drain"
+		decision := job.Advance(j, fleet.Observation{}, fleet.LocalTiming, nil, now)
+		if !j.Drained {
+			t.Error("the record that is stored before the call does not say that the Mac may be drained")
+		}
+		decision.Then(action.Outcome{Refusal: refusal})
+		if job.Advance(j, fleet.Observation{}, fleet.LocalTiming, nil, now); j.Drained != want {
+			t.Errorf("after the refusal %v, drained is %t", refusal, j.Drained)
+		}
+	}
+}

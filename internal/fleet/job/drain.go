@@ -97,11 +97,7 @@ func (r *reconciler) drain() action.Decision {
 		return r.suspend(fleet.Errorf(fleet.DrainFailed, "%s passes its status checks, but SSM cannot reach it to run %s. Repair its SSM agent and role, or remove the %s tag.", r.drainTarget(), r.Documents.Drain, fleet.TagDrain))
 	}
 	r.sayOnce("Draining %s with %s.", r.drainTarget(), r.Documents.Drain)
-	r.Drained = true
-	ended, decision := r.runDocument(r.drainTarget(), "drain", r.Documents.Drain, func(refusal *fleet.Refusal) {
-		r.Drained, r.DrainRefused = false, true
-		r.suspend(refusal.Failure(fleet.DrainFailed, "The drain document "+r.Documents.Drain+" could not be run on "+string(r.drainTarget())))
-	})
+	ended, decision := r.runDrain()
 	switch {
 	case ended != nil && ended.Succeeded:
 		return r.next()
@@ -117,6 +113,22 @@ func (r *reconciler) drain() action.Decision {
 		return r.abandonDrain(fleet.Errorf(fleet.DrainFailed, "%s was still draining after %s.", r.drainTarget(), r.timing.DrainTimeout).Try("Allow longer with %s.", advice.DrainTimeout))
 	}
 	return decision
+}
+
+// runDrain is runDocument for the drain. The Mac counts as drained from just before that is sent, unless SSM refuses it.
+func (r *reconciler) runDrain() (*fleet.Invocation, action.Decision) {
+	ended, decision := r.runDocument(r.drainTarget(), "drain", r.Documents.Drain, func(refusal *fleet.Refusal) {
+		r.Drained, r.DrainRefused = false, true
+		r.suspend(refusal.Failure(fleet.DrainFailed, "The drain document "+r.Documents.Drain+" could not be run on "+string(r.drainTarget())))
+	})
+	if decision.Do != nil {
+		drainedBefore, then := r.Drained, decision.Then
+		r.Drained, decision.Then = true, func(outcome action.Outcome) {
+			r.Drained = drainedBefore || outcome.Refusal == nil
+			then(outcome)
+		}
+	}
+	return ended, decision
 }
 
 // abandonDrain stops a running drain first, so that it cannot outlast the undrain.
