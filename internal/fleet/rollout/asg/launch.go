@@ -23,13 +23,14 @@ func (r *reconciler) launch(l *layout) int {
 		}
 	}
 	ceiling := max(l.ceiling, l.desired)
-	switch ending := len(l.swaps)+len(l.replacements)+l.leaving == 0 && len(r.Todo) == 0 && !r.Overrides.Surging || r.op.Halt() != nil; {
+	allChanged := len(l.swaps)+len(l.replacements)+l.leaving == 0 && len(r.Todo) == 0
+	switch ending := allChanged && !r.Overrides.Surging || r.op.Halt() != nil; {
 	case ending && l.counted < l.desired && r.op.Halt() != nil:
 		// A group that is wound down is first brought back to its size, in whatever zone.
 		wanted = min(free, l.desired-l.counted)
 	case ending && l.counted < l.desired:
 		wanted = min(wanted, l.desired-l.counted)
-	case ending && r.unbalanced(l):
+	case (ending || allChanged && l.counted >= l.desired) && r.unbalanced(l):
 		// Then it is evened out, for which the group itself would go one above any ceiling.
 		ceiling = max(ceiling, l.desired+1)
 	case ending:
