@@ -64,11 +64,13 @@ func (r *reconciler) schedule() {
 		return
 	}
 	// A host that was just bought may not be listed yet (I3).
-	if l.stranded && r.now.Sub(r.Marks["bought"]) < 2*fleet.StaleFor {
+	if r.now.Sub(r.Marks["bought"]) < 2*fleet.StaleFor {
 		return
 	}
 	if launching == 0 && r.atGate(l) {
-		r.warnOfUnevenZones(l)
+		if l.gate.Last {
+			r.warnOfUnevenZones(l)
+		}
 		r.passGate(l.gate)
 		return
 	}

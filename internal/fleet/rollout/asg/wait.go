@@ -26,7 +26,7 @@ func (r *reconciler) atGate(l *layout) bool {
 
 // warnOfUnevenZones tells of a move that only a purchase, for which there is no consent, could have spared the group.
 func (r *reconciler) warnOfUnevenZones(l *layout) {
-	if !l.gate.Last || !r.Aim().OnHost() || !slices.Contains(r.Overrides.Suspended, "AZRebalance") {
+	if !r.Aim().OnHost() || !slices.Contains(r.Overrides.Suspended, "AZRebalance") {
 		return
 	}
 	var loads []int
@@ -99,6 +99,9 @@ func (r *reconciler) waitForRoom(l *layout, launching int) {
 		}
 		patience = min(patience, deadEnd+r.op.Timing.BootTimeout.D())
 		reason = fleet.Errorf(fleet.NoCapacity, "The group has %d in service of the %d that must stay so, and no host is left to launch on.", l.serving, l.floor).Try("Allow one with %s, or lower %s.", advice.MaxNewHosts, advice.MinHealthy)
+		if l.serving > l.floor {
+			reason = fleet.Errorf(fleet.NoCapacity, "No host is left to launch on.").Try("Allow one with %s.", advice.MaxNewHosts)
+		}
 		if len(r.FailedHosts) > 0 {
 			reason.Code, reason.Message = fleet.HostFailed, fleet.List(r.FailedHosts)+" failed. "+reason.Message
 		} else if drained := r.skippedAndDrained(); len(drained) > 0 {
@@ -108,6 +111,7 @@ func (r *reconciler) waitForRoom(l *layout, launching int) {
 	switch {
 	case waited >= patience:
 		if r.TimeOut(&r.op.Header, r.Request.Policy, reason, l.work()+len(r.Todo) > 0, r.now) {
+			r.warnOfUnevenZones(l)
 			r.op.Phase = operation.PhaseTidy
 		}
 	case launching > 0:
