@@ -27,10 +27,10 @@ type ownership struct {
 	// them apart: a value that was written without changing anything, or the one from
 	// before a change that macwarden overwrote unseen.
 	otherDesired int32
-	// unseen is the last change of the desired size, until a read shows it to macwarden.
-	unseen *desiredChange
-	// lastChange is that change, read or not: the watcher's reads show a refresh nothing.
+	// lastChange is the last change of the desired size. It is unseen unless macwarden's last read
+	// showed it: one that did can be followed by an older one (I3), which is then what macwarden goes by.
 	lastChange desiredChange
+	unseen     bool
 	// decrements are macwarden's since it last read the group, and decremented is when the last was.
 	decrements  int32
 	decremented time.Time
@@ -67,21 +67,22 @@ func (o *ownership) noteResize(from, to GroupSize, wroteDesired bool, now time.T
 	}
 	if to.Desired != from.Desired {
 		change := desiredChange{from: o.size.Desired, at: now, shown: from.Desired, known: o.size.Desired}
-		if o.unseen != nil {
-			change.shown, change.known = o.unseen.shown, o.unseen.known
+		if o.unseen {
+			change.shown, change.known = o.lastChange.shown, o.lastChange.known
 		}
 		// Back at what macwarden last read, it is as if that had been written unchanged. And the owner's
 		// usual number, written just before macwarden's decrements, would read the same as this after them.
 		if to.Desired == change.shown || o.decrements > 0 && to.Desired+o.decrements == change.known {
 			o.otherDesired = change.known
 		}
+		// That is so even if the change was read: the watcher's reads show a refresh nothing.
 		if last := o.lastChange; to.Desired == last.shown && now.Sub(last.at) <= longestLook {
 			o.otherDesired = last.known
 		}
 		if to.Desired != o.size.Desired {
 			o.size.Desired, o.surprised = to.Desired, now
 		}
-		o.unseen, o.lastChange = &change, change
+		o.unseen, o.lastChange = true, change
 	}
 	// The owner's limits apply at once: widening them later brings no size back.
 	o.size.Desired = min(max(o.size.Desired, o.size.Min), o.size.Max)
@@ -90,8 +91,8 @@ func (o *ownership) noteResize(from, to GroupSize, wroteDesired bool, now time.T
 // noteScaleIn is called when the group ends a member to reach its desired size. If that is one lower than macwarden last
 // read and the member was being drained, no read tells it from an agent that has ended its own instance as it exited (G14).
 func (o *ownership) noteScaleIn(drained bool) {
-	if drained && o.unseen != nil && o.size.Desired == o.unseen.shown-1 {
-		o.otherDesired = o.unseen.known
+	if drained && o.unseen && o.size.Desired == o.lastChange.shown-1 {
+		o.otherDesired = o.lastChange.known
 	}
 }
 
@@ -99,7 +100,7 @@ func (o *ownership) noteScaleIn(drained bool) {
 // else changed that size moments before, unread. No later read shows which came first, so what is left may pass for theirs.
 func (o *ownership) noteDecrement(left int32, now time.Time) (raced bool) {
 	o.decrements, o.decremented = o.decrements+1, now
-	if raced = o.unseen != nil && now.Sub(o.unseen.at) < noticeTime; raced {
+	if raced = o.unseen && now.Sub(o.lastChange.at) < noticeTime; raced {
 		o.otherDesired = left
 	}
 	return raced
@@ -107,9 +108,7 @@ func (o *ownership) noteDecrement(left int32, now time.Time) (raced bool) {
 
 // noteRead is called when macwarden reads the group as it was at a moment.
 func (o *ownership) noteRead(moment time.Time) {
-	if o.unseen != nil && !moment.Before(o.unseen.at) {
-		o.unseen = nil
-	}
+	o.unseen = moment.Before(o.lastChange.at)
 	if !moment.Before(o.decremented) {
 		o.decrements = 0
 	}
@@ -118,10 +117,10 @@ func (o *ownership) noteRead(moment time.Time) {
 // noteOverwrite is called when macwarden sets the desired size. Auto Scaling has no
 // conditional write, so a change made since macwarden's last read is lost.
 func (o *ownership) noteOverwrite(now time.Time) {
-	if o.unseen != nil && now.Sub(o.unseen.at) < noticeTime {
-		o.otherDesired = o.unseen.from
+	if o.unseen && now.Sub(o.lastChange.at) < noticeTime {
+		o.otherDesired = o.lastChange.from
 	}
-	o.unseen = nil
+	o.unseen = false
 }
 
 // floor always lets one instance be out, unless 100% was asked for.
