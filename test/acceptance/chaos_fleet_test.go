@@ -165,7 +165,7 @@ func (c *fleetCase) text() string {
 		groups = append(groups, fmt.Sprintf("{name: %s, image: %s, size: %d, min: 0, max: %d, spareHosts: %d, zones: [%s], %s}",
 			g.name, oldImage, g.size, g.size+4, g.spares, strings.Join(c.zones, ", "), strings.Join(g.settings, ", ")))
 	}
-	text := fmt.Sprintf("name: random\ntimings: {scrub: 30m}\nzones: [%s]\nimages: [{id: %s}, {id: %s, boots: %t, marketplace: %t}]\n",
+	text := fmt.Sprintf("name: random\nzones: [%s]\nimages: [{id: %s}, {id: %s, boots: %t, marketplace: %t}]\n",
 		strings.Join(zones, ", "), oldImage, newImage, c.boots, d.chance(30))
 	text += fmt.Sprintf("faults: {throttle: 0.02, loseReply: 0.02, crash: %v, dropEvents: %v, duplicateEvents: 0.2}\n", pick(d, 0.05, 0.15), pick(d, 0.3, 0.6, 1)) + randomAssumptions(d)
 	tags := "team: ios"
@@ -183,7 +183,21 @@ func (c *fleetCase) text() string {
 			text += []string{"groups", "jobs", "steps"}[key] + ":\n  - " + strings.Join(items, "\n  - ") + "\n"
 		}
 	}
-	return text
+	return text + c.timings()
+}
+
+// timings has some of the first scrubs take longer, in a quarter of the cases. Only in one zone do they outlast
+// the operations: a refresh that gives up with uneven zones can only warn that the group will move members.
+func (c *fleetCase) timings() string {
+	var scrubs []string
+	for range pick(c.d, 0, 0, 0, 8) {
+		if len(c.zones) == 1 {
+			scrubs = append(scrubs, pick(c.d, "30m", "30m", "3h", "9h"))
+		} else {
+			scrubs = append(scrubs, pick(c.d, "30m", "90m"))
+		}
+	}
+	return "timings: {scrub: 30m, scrubs: [" + strings.Join(scrubs, ", ") + "]}\n"
 }
 
 func TestAStormOverAFleetDoesNoHarm(t *testing.T) {
