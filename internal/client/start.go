@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/macwarden/macwarden/internal/fleet"
+	"github.com/macwarden/macwarden/internal/fleet/advice"
 	"github.com/macwarden/macwarden/internal/fleet/job"
 	"github.com/macwarden/macwarden/internal/fleet/operation"
 	"github.com/macwarden/macwarden/internal/fleet/relaunch"
@@ -64,7 +65,22 @@ func (c *Client) Plan(ctx context.Context, draft operation.Operation, options Op
 	if err != nil {
 		return Plan{}, err
 	}
-	return c.check(ctx, draft, false)
+	plan, err := c.check(ctx, draft, false)
+	if problem, _ := fleet.AsError(err); problem != nil && problem.Code == fleet.Busy {
+		// The checks take any operation's tag for that of another machine.
+		err = cmp.Or(c.Held(ctx, draft), err)
+	}
+	return plan, err
+}
+
+// Held refuses a draft whose target is locked by an operation in this client's records.
+func (c *Client) Held(ctx context.Context, draft operation.Operation) error {
+	prior, err := c.Registry.Prior(ctx, draft)
+	if err != nil || prior == nil || !prior.Head().Running() {
+		return err
+	}
+	head := prior.Head()
+	return fleet.Errorf(fleet.Busy, "Operation %s was making this change to %s, and was interrupted.", head.ID, head.Target).Try("Finish it with: %s", advice.On(advice.Resume, head.ID))
 }
 
 // Start carries out a draft, or takes up the interrupted operation that it repeats. The

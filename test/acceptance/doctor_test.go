@@ -188,3 +188,20 @@ func TestThePrintedPolicyRunsNoCodeThatTheSettingsDoNotName(t *testing.T) {
 		t.Errorf("denied %q, and doctor said:\n%s", denials, result.Commands[0].Stdout)
 	}
 }
+
+func TestAGroupThatThisMachineIsRefreshingIsNotSaidToBeAnothers(t *testing.T) {
+	t.Parallel()
+	commands := playQuickly(t, "name: busy\n"+twoImages+`groups: [{name: ci, image: `+oldImage+`, size: 4}]
+steps:
+  - {at: 0m, run: refresh ci --image `+newImage+`}
+  - {at: 5m, run: doctor ci}
+  - {at: 6m, run: plan refresh ci --image `+newImage+`}
+  - {at: 7m, outside: kill}
+  - {at: 25m, run: plan refresh ci --image `+newImage+`}
+  - {at: 26m, run: refresh ci --image `+newImage+`, exit: 0}`).Commands
+	for n, want := range []string{"macwarden ops cancel", "macwarden ops cancel", "macwarden ops resume"} {
+		if said := commands[n+1].Stdout; !strings.Contains(said, want) || strings.Contains(said, "another machine") || strings.Contains(said, "protection") {
+			t.Errorf("%s should only advise %s:\n%s", commands[n+1].Args, want, said)
+		}
+	}
+}

@@ -5,6 +5,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/macwarden/macwarden/internal/client"
 	"github.com/macwarden/macwarden/internal/fleet"
@@ -108,7 +109,10 @@ func unreadable(check string, err error) []Finding {
 	return []Finding{{check, Fail, explain(err), "grant the policy in docs/reference/iam.md; macwarden doctor --policy prints a local user's"}}
 }
 
-func explain(err error) string { return wording.Text(client.Explain(err).Advice()) }
+// explain gives one line, for a cell of a table.
+func explain(err error) string {
+	return strings.ReplaceAll(wording.Text(client.Explain(err).Advice()), "\n", " ")
+}
 
 // orOK gives the findings of a check or, if it has none, says what it found to be well.
 func orOK(findings []Finding, check, detail string) []Finding {

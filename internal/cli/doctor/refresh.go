@@ -60,6 +60,10 @@ func (r *nextRefresh) read(ctx context.Context) (err error) {
 	if err = r.Identify(ctx, r.op, client.Options{Timing: func(*fleet.Timing) {}}); err != nil {
 		return err
 	}
+	// The sizes and protection of a group that is being refreshed are not its own.
+	if err = r.Held(ctx, r.op); err != nil {
+		return err
+	}
 	if r.target, err = adopt.Read(ctx, r.Client, r.op.Target); err != nil {
 		return err
 	}
@@ -100,19 +104,17 @@ func (r *nextRefresh) verdict(ctx context.Context, findings []Finding) Finding {
 			failed = append(failed, finding.Check)
 		}
 	}
+	fixFirst := "correct what failed under " + fleet.List(failed) + ", and run this again"
 	plan, err := r.Plan(ctx, r.op, client.Options{Timing: func(*fleet.Timing) {}})
-	if err == nil {
-		_, err = r.Registry.Prior(ctx, r.op)
-	}
 	switch {
 	case err != nil:
 		finding := r.failure(check, err)
 		if finding.Detail = "It would be refused. " + finding.Detail; len(failed) > 0 {
-			finding.Fix = "see to " + fleet.List(failed) + ", and run this again"
+			finding.Fix = fixFirst
 		}
 		return finding
 	case len(failed) > 0:
-		return Finding{check, Fail, "It would begin, but it or the group's next launch could then fail.", "see to " + fleet.List(failed) + ", and run this again"}
+		return Finding{check, Fail, "It would begin, but it or the group's next launch could then fail.", fixFirst}
 	case plan.Refresh.Total == 0:
 		return Finding{Check: check, Verdict: OK, Detail: "It would have no member to change."}
 	}
@@ -136,6 +138,8 @@ func (r *nextRefresh) failure(check string, err error) Finding {
 	}
 	return Finding{check, Fail, explain(&cause), fix}
 }
+
+const fixRefusal = "correct what the refresh is refused for, and run this again"
 
 const grantPolicy = "grant it; macwarden doctor --policy prints all that a local user needs"
 

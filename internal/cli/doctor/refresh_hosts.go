@@ -85,7 +85,7 @@ func (r *nextRefresh) room(context.Context) Finding {
 	case r.refusal != nil && r.refusal.Code == fleet.NoCapacity:
 		return r.failure("", r.refusal)
 	case r.refusal != nil:
-		return warn("see to the refresh's refusal, and run this again", "It could not be checked, since the refresh is refused for another reason first.")
+		return warn(fixRefusal, "It could not be checked, since the refresh is refused for another reason first.")
 	}
 	var protected, standby []fleet.InstanceID
 	serving := 0
@@ -112,7 +112,7 @@ func (r *nextRefresh) room(context.Context) Finding {
 	case floor >= desired && serving >= desired:
 		findings[0] = ok("%s, so extra members are launched first.", counts)
 	default:
-		findings[0] = warn("see to the other members, or lower --min-healthy", "%s, so no healthy member can be taken out until more are.", counts)
+		findings[0] = warn("bring the other members back into service, or lower --min-healthy", "%s, so no healthy member can be taken out until more are.", counts)
 	}
 	if len(protected) > 0 {
 		findings = append(findings, fail("lift the protection, or use --protected refresh or ignore", "The refresh would wait for the scale-in protection of %s to end.", fleet.List(protected)))

@@ -18,12 +18,12 @@ func (r *nextRefresh) permissions(ctx context.Context) Finding {
 		return worst(append(r.stacksPermissions(ctx), r.callersRights(ctx, r.rightsOnTheStack(), "You may start it."))...)
 	}
 	if r.refresh == nil {
-		return warn("see to the refresh's refusal, and run this again", "They could not be checked, since the refresh has no plan whose calls could be tried.")
+		return warn(fixRefusal, "They could not be checked, since the refresh has no plan whose calls could be tried.")
 	}
 	tried := ok("Dry runs of its EC2 calls pass, pass-role included.")
 	if err := r.Checks.DryRun(ctx, r.refresh.DryRuns(r.target.Group), r.target.String(), r.refresh.Request.Strategy != fleet.Swap); err != nil {
 		if tried = r.failure("", err); client.Explain(err).Code != fleet.Denied {
-			tried = warn("see to the refresh's refusal, and run this again", "They could not be checked, since the refresh's dry run fails for another reason.")
+			tried = warn(fixRefusal, "They could not be checked, since the refresh's dry run fails for another reason.")
 		}
 	}
 	return worst(tried, r.callersRights(ctx, r.rightsToRefresh(), "IAM's policy simulator allows the others."))
