@@ -56,6 +56,9 @@ func (a *app) applyConfig(ctx context.Context, file string, dryRun bool) error {
 	change := c.Compare(wanted)
 	a.Stderr.Differences("These settings change, with no deployment:", change.Runtime)
 	a.Stderr.Differences("These stay as they are until the stack is deployed again:", change.Deployment)
+	for _, warning := range c.PolicyWarnings(ctx, wanted) {
+		a.Warn("Warning: " + warning)
+	}
 	differs := len(change.Runtime) > 0 || state == settings.Damaged
 	if differs && !dryRun {
 		if err := a.confirm(ctx); err != nil {

@@ -3,6 +3,9 @@ package client
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/macwarden/macwarden/internal/config"
 	"github.com/macwarden/macwarden/internal/deploy/wiring"
@@ -22,6 +25,26 @@ type ConfigChange struct {
 func (c *Client) Compare(wanted config.Config) ConfigChange {
 	applied := c.Config.With(wanted.Runtime())
 	return ConfigChange{config.Differences(c.Config, applied), config.Differences(applied, wanted.Deployed())}
+}
+
+// PolicyWarnings says, in a sentence each, what would keep a configuration's capacity policies from working.
+func (c *Client) PolicyWarnings(ctx context.Context, wanted config.Config) (warnings []string) {
+	if len(wanted.Capacity) == 0 {
+		return nil
+	}
+	groups, err := c.Cloud.Groups(ctx, true)
+	if err != nil {
+		return []string{"The groups with a capacity policy could not be checked. " + Explain(err).Message}
+	}
+	for _, name := range slices.Sorted(maps.Keys(wanted.Capacity)) {
+		policy, _ := wanted.Capacity[name].Policy(name) // A configuration is validated as it is read.
+		if i := slices.IndexFunc(groups, func(g fleet.Group) bool { return g.Name == name }); i >= 0 {
+			warnings = append(warnings, policy.LimitsOf(groups[i])...)
+		} else {
+			warnings = append(warnings, fmt.Sprintf("No Auto Scaling group named %q has the tag %s=true, so its capacity policy will do nothing.", name, fleet.TagManaged))
+		}
+	}
+	return warnings
 }
 
 // MayApply refuses a stack that would ignore applied settings.

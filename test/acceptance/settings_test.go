@@ -113,3 +113,18 @@ func TestApplyNeedsAStack(t *testing.T) {
 	result := playText(t, "name: none\nsteps: [{at: 0m, run: config apply}]\nexpect: {errorCode: NotFound}")
 	mustContain(t, result.Commands[0].Stdout, "macwarden stack deploy")
 }
+
+func TestApplyWarnsOfAPolicyThatItsGroupWouldHoldBack(t *testing.T) {
+	t.Parallel()
+	result := workstation{files: map[string]string{
+		"wide.yaml": "capacity: {ci: {min: 1, maxHosts: 5}, nightly: {maxHosts: 1}}",
+		"fits.yaml": "capacity: {ci: {min: 4, maxHosts: 4}}",
+	}}.play(t, "name: held-back\nengine: aws\n"+twoImages+`groups: [{name: ci, image: `+oldImage+`, size: 4, tags: {"macwarden:managed": "true"}}]
+steps:
+  - {at: 1m, run: config apply wide.yaml --dry-run text, exit: 0}
+  - {at: 2m, run: config apply fits.yaml --dry-run text, exit: 0}`)
+	mustContain(t, printed(result.Commands[0]), "minimum size of 4, so it will not shrink to its policy's min of 1", "maximum size of 4", `named "nightly"`)
+	if said := printed(result.Commands[1]); strings.Contains(said, "Warning") {
+		t.Errorf("a policy that fits gets:\n%s", said)
+	}
+}

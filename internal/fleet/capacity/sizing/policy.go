@@ -3,9 +3,11 @@
 package sizing
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/weekly"
 )
 
@@ -74,4 +76,18 @@ func (p Policy) Scheduled(now time.Time) (largest Opening) {
 		}
 	}
 	return largest
+}
+
+// LimitsOf says, in a sentence each, where a group's own sizes keep the policy from doing what it says.
+func (p Policy) LimitsOf(group fleet.Group) (limits []string) {
+	if p.Follow {
+		return nil
+	}
+	if group.Min > p.Min {
+		limits = append(limits, fmt.Sprintf("The group %q has a minimum size of %d, so it will not shrink to its policy's min of %d. Lower that in Auto Scaling.", group.Name, group.Min, p.Min))
+	}
+	if group.Max < p.MaxHosts {
+		limits = append(limits, fmt.Sprintf("The group %q has a maximum size of %d, so it will not grow to its policy's maxHosts of %d. Raise that in Auto Scaling.", group.Name, group.Max, p.MaxHosts))
+	}
+	return limits
 }
