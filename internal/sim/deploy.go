@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 
+	"github.com/macwarden/macwarden/documents"
 	"github.com/macwarden/macwarden/internal/config"
 	"github.com/macwarden/macwarden/internal/deploy/wiring"
 	"github.com/macwarden/macwarden/internal/sim/account"
@@ -52,6 +53,9 @@ func deploy(w *World) (*deployment, error) {
 		if _, err := parameters.PutParameter(w.Context, &ssm.PutParameterInput{Name: &parameter.Name, Value: &parameter.Value}); err != nil {
 			return nil, err
 		}
+	}
+	for _, document := range documents.All() {
+		w.Account.SupplyDocument(document.Name)
 	}
 	w.Account.OnEvent = func(event account.Event) {
 		d.Emit(stack.Event{Source: event.Source, DetailType: event.DetailType, Resources: event.Resources, Detail: event.Detail})

@@ -68,10 +68,17 @@ func (a *Account) buildFleets() error {
 func (a *Account) supplyDocuments(given scenario.Tags) {
 	for _, key := range []string{drainTag, undrainTag, readyTag} {
 		if name := given[key]; name != "" {
-			var document scenario.Document
-			document.SetDefaults()
-			a.documents[name] = document
+			a.SupplyDocument(name)
 		}
+	}
+}
+
+// SupplyDocument gives the account an SSM document with the defaults, unless it has one of that name.
+func (a *Account) SupplyDocument(name string) {
+	if _, exists := a.documents[name]; !exists {
+		var document scenario.Document
+		document.SetDefaults()
+		a.documents[name] = document
 	}
 }
 
