@@ -18,7 +18,7 @@ func (a *app) releaseCommand() *cobra.Command {
 	)
 	command := &cobra.Command{
 		Use:   "release HOST…",
-		Short: "Release hosts that nothing is counting on",
+		Short: "Release hosts that no Mac, group or operation needs",
 		Args:  arguments("one or more host ids", 1, -1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx, hosts := command.Context(), fleet.HostList{HostIDs: fleet.IDs[fleet.HostID](args)}

@@ -38,7 +38,7 @@ func (a *app) opsListCommand() *cobra.Command {
 			}{views, unreadable}, func(screen report.Screen) {
 				var rows [][]report.Cell
 				for _, v := range views {
-					detail := string(v.Phase)
+					detail := v.Phase.Activity()
 					switch {
 					case v.Error != nil:
 						detail = string(v.Error.Code)

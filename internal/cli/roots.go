@@ -29,7 +29,7 @@ func (a *app) rootsListCommand() *cobra.Command {
 				Roots []roots.Root `json:"keptRoots"`
 			}{chosen}, func(screen report.Screen) {
 				if screen.Roots(chosen, c.Clock.Now()); len(chosen) == 0 {
-					screen.Say(report.Plain, "No such root is kept in %s.", c.Cloud.Region)
+					screen.Say(report.Plain, "Found no kept root volume in %s.", c.Cloud.Region)
 				}
 			})
 		}),

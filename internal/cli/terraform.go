@@ -22,7 +22,7 @@ func (a *app) planTerraformCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "terraform FILE",
 		Short: "Find the stops, scrubs and failed launches in a Terraform or OpenTofu plan",
-		Long: "Terraform reads the JSON of a plan from FILE, or from standard input if that is -, and says what applying it will do\n" +
+		Long: "This reads the JSON of a plan from FILE, or from standard input if that is -, and says what applying it will do\n" +
 			"to Macs. What it cannot work out from the plan and from AWS, it lists as unchecked.",
 		Example: "  terraform plan -out=tfplan\n  terraform show -json tfplan | macwarden plan terraform - --fail-on-downtime",
 		Args:    arguments("the JSON of a plan", 1, 1),

@@ -82,7 +82,7 @@ func (c *Client) leftRunning(op *operation.Header, err error) error {
 	if c.Deployed() {
 		failure = failure.Then("Operation %s goes on in AWS.", op.ID).Then("Follow it with: %s", advice.On(advice.Follow, op.ID))
 	} else {
-		failure = failure.Then("Operation %s stands at %s, and nothing is lost.", op.ID, op.Phase).Then("Continue by asking for the same again, or with: %s", advice.On(advice.Resume, op.ID))
+		failure = failure.Then("Operation %s stopped while %s, and nothing is lost.", op.ID, op.Phase.Activity()).Then("To go on, ask for the same change again, or use: %s", advice.On(advice.Resume, op.ID))
 	}
 	return failure.Then("Or end it with: %s", advice.On(advice.Cancel, op.ID))
 }

@@ -68,6 +68,6 @@ func (w *Warden) noticeInterrupted(ctx context.Context, record operation.Operati
 		return w.Registry.Close(ctx, record)
 	}
 	return w.Tell(ctx, fmt.Sprintf("%s/%d/interrupted", op.ID, op.Runs), titleOf(op)+" was interrupted",
-		fmt.Sprintf("The command that was running operation %s has ended before its work was done. The operation stands at %s, and nothing is lost.", op.ID, op.Phase),
+		fmt.Sprintf("The command that was running operation %s has ended before its work was done. The operation was %s, and nothing is lost.", op.ID, op.Phase.Activity()),
 		"To finish it, from any machine: macwarden ops resume "+string(op.ID))
 }

@@ -12,33 +12,33 @@ type Code string
 
 // The error codes. Their comments are written for users: docs/reference/errors.md is generated from them.
 const (
-	// InvalidInput means that an id, a flag, a file or an execution's input is malformed, that there is no Region
-	// or no credentials, that a host has the wrong type or zone, or that a dry run has shown a launch to be invalid.
+	// InvalidInput means that an id, a flag, a file or an execution's input is malformed, there is no Region
+	// or no credentials, a host has the wrong type or zone, or a dry run has shown a launch to be invalid.
 	//
 	// Nothing was changed. Correct what the message names, and run the command again.
 	InvalidInput Code = "InvalidInput"
-	// NotFound means that this account and Region have no such resource, or that someone terminated it meanwhile.
+	// NotFound means that this account and Region have no such resource, or someone terminated it meanwhile.
 	// It is also the code for a tag that matches no Mac, and for a rollback that has nothing to go back to.
 	//
 	// Check `--region` and `--profile`. For a rollback, also check that `--engine` is the one that made the change.
 	NotFound Code = "NotFound"
-	// NotManaged means that the stack may not change the target, or that `macwarden stack` has met a stack
+	// NotManaged means that the stack may not change the target, or `macwarden stack` has met a stack
 	// which the CDK or Terraform deployed.
 	//
 	// Run `macwarden adopt` on the target, or use `--engine local`. Change a stack with the tool that deployed it.
 	NotManaged Code = "NotManaged"
-	// Denied means that a permission is missing, that the `allow` settings do not name something which the stack
-	// has to use, or that your credentials expired and were not renewed.
+	// Denied means that a permission is missing, the `allow` settings do not name something which the stack
+	// has to use, or your credentials expired and were not renewed.
 	//
 	// Grant the permission or sign in again, and resume the operation. `macwarden doctor` lists what is missing.
 	Denied Code = "Denied"
-	// Protected means that a Mac is protected from termination, from stops or from scale-in, that it is in Standby,
-	// or that releasing a host would take its pool below the `warm` minimum.
+	// Protected means that a Mac is protected from termination, from stops or from scale-in, it is in Standby,
+	// or releasing a host would take its pool below the `warm` minimum.
 	//
 	// Lift the protection yourself. In a refresh, `--protected` and `--standby` say what to do with such members.
 	Protected Code = "Protected"
-	// Busy means that another operation or one of Auto Scaling's own refreshes is working on the target, that a host
-	// cannot be released yet, or that a rollout has not reached the gate which you tried to approve.
+	// Busy means that another operation or one of Auto Scaling's own refreshes is working on the target, a host
+	// cannot be released yet, or a rollout has not reached the gate which you tried to approve.
 	//
 	// Wait, or resume or cancel the operation that the message names.
 	Busy Code = "Busy"
@@ -51,20 +51,21 @@ const (
 	//
 	// Run `macwarden offerings TYPE` to see which zones do.
 	NotOffered Code = "NotOffered"
-	// NoCapacity means that there is no host which the Mac may use, that the zone is sold out, that a quota is used up,
-	// or that `--min-healthy` leaves no room to take a Mac out of service.
+	// NoCapacity means that there is no host which the Mac may use, the zone is sold out, a quota is used up,
+	// or `--min-healthy` leaves no room to take a Mac out of service.
 	//
 	// Use the flag that the message names.
 	NoCapacity Code = "NoCapacity"
-	// HostFailed means that a host failed during the change, or that all allowed hosts have failed or were released.
+	// HostFailed means that a host failed during the change, or all allowed hosts have failed or were released.
 	//
 	// Resume with `--host` or `--max-new-hosts`. For a group, add a host and refresh again.
 	HostFailed Code = "HostFailed"
 	// HostTimeout means that a scrub or another wait took longer than `--timeout`.
 	//
-	// Resume the operation. The Mac's volumes and network interfaces have been kept.
+	// For one Mac, resume the operation: its volumes and network interfaces have been kept. A refresh of a group has rolled
+	// back as far as it could. Run it again with a longer `--timeout`, or with `--max-new-hosts`.
 	HostTimeout Code = "HostTimeout"
-	// Unhealthy means that the status checks or the ready document did not pass, or that an alarm fired.
+	// Unhealthy means that the status checks or the ready document did not pass, or an alarm fired.
 	//
 	// The message says whether the change was rolled back.
 	Unhealthy Code = "Unhealthy"
@@ -72,7 +73,7 @@ const (
 	//
 	// The Mac was not changed. Read the document's output in SSM. In a rollout, `--tolerate` passes over such Macs.
 	DrainFailed Code = "DrainFailed"
-	// Cancelled means that someone declined, interrupted or cancelled the operation, or that an automatic recovery
+	// Cancelled means that someone declined, interrupted or cancelled the operation, or an automatic recovery
 	// found that it was no longer wanted.
 	//
 	// Resume it if the message says that you can.
@@ -81,7 +82,7 @@ const (
 	//
 	// Check the network and `AWS_ENDPOINT_URL`.
 	Unreachable Code = "Unreachable"
-	// Failed means that AWS refused a call for any other reason, or that a step kept failing.
+	// Failed means that AWS refused a call for any other reason, or a step kept failing.
 	//
 	// The message quotes AWS's answer.
 	Failed Code = "Failed"

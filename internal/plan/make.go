@@ -188,7 +188,7 @@ func losses(op operation.Operation) (lost []string) {
 	}
 	if macs := rolloutOf(op); macs != nil {
 		if n := macs.Tally.Swapped + macs.Tally.Terminated; n > 0 {
-			lost = append(lost, "the contents of "+fleet.Count(n, "root disk")+" (each is kept, detached)")
+			lost = append(lost, "the contents of "+fleet.Count(n, "root disk")+" (each old volume is kept, detached)")
 		}
 		if n := macs.Tally.Terminated; n > 0 {
 			lost = append(lost, "the id of "+fleet.Count(n, "replaced instance"))
@@ -239,7 +239,7 @@ func (r request) notes(op operation.Operation) (notes []string) {
 		notes = append(notes, fleet.Capital(r.word(rollout.BuildsWillEnd(summary.Refresh.Total, summary.Refresh.Total))))
 	}
 	if r.holds {
-		notes = append(notes, "It waits for your approval after the canary and at each checkpoint. These times take that to come at once.")
+		notes = append(notes, "It waits for your approval after the canary and at each checkpoint. These times assume that you approve at once.")
 	}
 	for _, hook := range r.Copy.Hooks {
 		if name := aws.ToString(hook.LifecycleHookName); name != fleet.LaunchHook && name != fleet.TerminateHook {

@@ -49,7 +49,7 @@ func TestCostAgreesWithTheAccountsOwnBill(t *testing.T) {
 	}
 	mustContain(t, result.Commands[1].Stdout, "hosts,,'=SUM(A1),mac2.metal,0.00,4.0")
 	mustContain(t, printed(result.Commands[2]), "The largest waste is 4 hours of")
-	mustContain(t, printed(result.Commands[2]), "The stack's watcher has no history of 9.0 of these 13.0 hours")
+	mustContain(t, printed(result.Commands[2]), "There is no history of 9.0 of the period's 13.0 hours")
 
 	plan := decoded[replay.Comparison](t, result.Commands[3].Stdout)
 	if plan.Builds != 4 || plan.Peak != 4 || plan.Options[0].Name != "as configured" || plan.Options[0].HostsBought != 1 {

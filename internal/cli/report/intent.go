@@ -68,7 +68,7 @@ func (s Screen) Intent(op *operation.Header, job *job.Job, forecast fleet.Foreca
 // RefreshIntent says what a planned refresh will do.
 func (s Screen) RefreshIntent(r *asg.Refresh, timing fleet.Timing, forecast fleet.Forecast, cost fleet.InitCost) {
 	request, desired := r.Request, r.Overrides.Owner.Desired
-	s.Say(Strong, "%s %d of the %s in the group %q", verbOf(r.Reverts), r.Total, fleet.Count(desired, "instance"), request.Group)
+	s.Say(Strong, "%s %d of %s in the group %q", verbOf(r.Reverts), r.Total, fleet.Count(desired, "instance"), request.Group)
 	var rows facts
 	rows.add("Target", Plain, fmt.Sprintf("%s as %s, from version %d of %s", r.Target.Image, r.Target.Type, r.Target.Source.Number, r.Target.Source.Template))
 	if r.Target.Version == 0 && !r.Target.Follows {
@@ -110,7 +110,7 @@ func (s Screen) RefreshIntent(r *asg.Refresh, timing fleet.Timing, forecast flee
 // RolloutIntent says what a planned rollout over standalone Macs will do.
 func (s Screen) RolloutIntent(r *standalone.Rollout, timing fleet.Timing, forecast fleet.Forecast, cost fleet.InitCost) {
 	request := r.Request
-	s.Say(Strong, "%s %d of the %s tagged %s", verbOf(r.Reverts), r.Total, fleet.Count(len(r.Macs), "running Mac"), request.Selector())
+	s.Say(Strong, "%s %d of %s tagged %s", verbOf(r.Reverts), r.Total, fleet.Count(len(r.Macs), "running Mac"), request.Selector())
 	var rows facts
 	rows.add("Macs", Plain, fleet.List(r.Due()))
 	rows.add("Image", Plain, string(r.Image))
@@ -120,7 +120,7 @@ func (s Screen) RolloutIntent(r *standalone.Rollout, timing fleet.Timing, foreca
 	rows.add("Gates", Plain, gates(request.Policy))
 	rows.addTime("Takes", Plain, forecast, timing)
 	if r.Strategy != fleet.Move {
-		rows.add("Loses", Caution, "the root disk's contents (each is kept, detached), and the id of any that is replaced")
+		rows.add("Loses", Caution, "the root disk's contents (each old volume is kept, detached), and the id of any that is replaced")
 	}
 	if request.MaxNewHosts > 0 {
 		rows.add("Spends", Caution, "up to "+fleet.Count(request.MaxNewHosts, "new host")+" as the rollout reaches them, each billed for at least 24 hours")

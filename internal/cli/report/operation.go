@@ -83,7 +83,7 @@ func (s Screen) Operation(v client.View) {
 	}
 	switch {
 	case v.Interrupted:
-		s.Say(Caution, "It was interrupted at %s. Continue with: macwarden ops resume %s", v.Phase, v.ID)
+		s.Say(Caution, "It was interrupted while %s. Continue with: macwarden ops resume %s", v.Phase.Activity(), v.ID)
 	case v.Error != nil:
 		s.Say(Bad, "%s: %s", v.Error.Code, v.Error.Message)
 		s.Leftovers(v.Summary)
@@ -113,7 +113,7 @@ func rolloutProgress(summary operation.Summary) string {
 
 // progressOf words how far a running operation has come, and when it should end.
 func progressOf(v client.View) string {
-	text := "at " + string(v.Phase)
+	text := v.Phase.Activity()
 	if v.Refresh != nil {
 		text = rolloutProgress(v.Summary)
 	}

@@ -125,7 +125,7 @@ func (p *Progress) update(change func()) {
 
 // LiveLine gives an operation's phase, the time elapsed and the expected end.
 func LiveLine(op operation.Operation, started, now time.Time) string {
-	line := fmt.Sprintf("%s  %s", stopwatch(now.Sub(started)), op.Head().Phase)
+	line := fmt.Sprintf("%s  %s", stopwatch(now.Sub(started)), op.Head().Phase.Activity())
 	if summary := op.Summary(); summary.Refresh != nil {
 		line = fmt.Sprintf("%s  %s", stopwatch(now.Sub(started)), rolloutProgress(summary))
 		if summary.AwaitedApproval() != nil {

@@ -36,7 +36,7 @@ func TestAPipeGetsEachLineOnceAndNothingElse(t *testing.T) {
 func TestATerminalGetsALiveLineThatIsErasedAtTheEnd(t *testing.T) {
 	for _, colour := range []bool{false, true} {
 		got := shown(report.Screen{Width: func() int { return 100 }, Colour: colour})
-		if !strings.Contains(got, "WaitUntilHealthy; expected to end in 12m") || !strings.HasSuffix(got, "\r\x1b[K") || strings.Contains(got, "\x1b[1m") != colour {
+		if !strings.Contains(got, "waiting for status checks; expected to end in 12m") || !strings.HasSuffix(got, "\r\x1b[K") || strings.Contains(got, "\x1b[1m") != colour {
 			t.Errorf("with colour %t: %q", colour, got)
 		}
 	}

@@ -29,7 +29,7 @@ func (s Screen) RestoreIntent(r *asg.Refresh) {
 	}
 	rows.add("Resumes", Plain, fleet.List(overrides.Suspended))
 	rows.add("Unprotects", Caution, fleet.List(slices.Sorted(maps.Keys(overrides.Protected))))
-	rows.add("Puts back", Plain, fleet.List(slices.Sorted(maps.Keys(r.Tasks))))
+	rows.add("Back in service", Plain, fleet.List(slices.Sorted(maps.Keys(r.Tasks))))
 	if overrides.ResourceGroup != (fleet.HostManagement{}) {
 		rows.add("Hosts", Plain, "its host resource group allocates or releases hosts by itself again")
 	}

@@ -29,7 +29,7 @@ func (s Screen) showMacs(status *client.Status, most int) {
 		if i == 0 || mac.Group != shown[i-1].Group {
 			title := "STANDALONE"
 			if mac.Group != "" {
-				title = shorten("IN "+mac.Group, nameColumns)
+				title = shorten("NAME IN "+mac.Group, nameColumns)
 			}
 			rows = append(rows, headerCells(title, "INSTANCE", "HOST", "IMAGE", "MACOS", "NOW"))
 		}

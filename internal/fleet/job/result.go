@@ -132,7 +132,7 @@ func (j *Job) Losses() []string {
 	case j.DeleteRoot:
 		losses = append(losses, fmt.Sprintf("the root disk %s, deleted once the new one is healthy", j.Old.Root.Volume))
 	default:
-		losses = append(losses, fmt.Sprintf("the root disk's contents (%s is kept, detached)", j.Old.Root.Volume))
+		losses = append(losses, fmt.Sprintf("the root disk's contents (the old volume, %s, is kept, detached)", j.Old.Root.Volume))
 	}
 	return losses
 }

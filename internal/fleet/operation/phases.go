@@ -42,3 +42,15 @@ const (
 	PhaseDNS      Phase = "UpdateDNS"
 	PhaseComplete Phase = "CompleteAction"
 )
+
+var activities = map[Phase]string{
+	PhaseAllocate: "buying a host", PhaseDrain: "draining", PhaseDeregister: "leaving target groups", PhaseSwap: "swapping the root volume",
+	PhaseReboot: "rebooting", PhaseStop: "stopping", PhaseTerminate: "terminating", PhaseFindHost: "waiting for a host", PhaseLaunch: "launching",
+	PhaseAttach: "attaching volumes", PhaseStart: "starting", PhaseHealth: "waiting for status checks", PhaseRollBack: "rolling back",
+	PhaseUndrain: "undraining", PhaseTidy: "tidying up", PhaseCheck: "checking", PhaseSaveSpec: "saving its record", PhaseFinish: "finishing",
+	PhaseReadHosts: "waiting for hosts", PhasePrepare: "preparing the group", PhaseRoll: "changing instances", PhaseDNS: "updating DNS",
+	PhaseComplete: "completing the lifecycle action",
+}
+
+// Activity says what is done in the phase, in words that follow "It is".
+func (p Phase) Activity() string { return activities[p] }

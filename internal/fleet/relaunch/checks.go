@@ -39,9 +39,9 @@ func CheckTarget(op *Operation, instance fleet.Instance, managedOnly bool) *flee
 	case holder != "" && holder != op.ID:
 		return fleet.BusyElsewhere(string(id), holder).
 			Then("If that is no longer possible, remove the tag with: aws ec2 delete-tags --resources %s --tags Key=%s", id, fleet.TagOperation).
-			Then("Its disks and interfaces may then be set to outlive it. %s", leftSwitchedOff(instance.Placement))
+			Then("DeleteOnTermination may then be left off on its volumes and interfaces. %s", leftSwitchedOff(instance.Placement))
 	case managedOnly && !instance.Tags.Managed():
-		return fleet.Errorf(fleet.NotManaged, "%s lacks the tag %s=true, so the deployed stack may not change it.", id, fleet.TagManaged).Try("Add the tag, or use %s.", advice.Engine.To("local"))
+		return fleet.Errorf(fleet.NotManaged, "%s lacks the tag %s=true, so the deployed stack may not change it.", id, fleet.TagManaged).Try("Use %s, or hand it to the stack with: %s", advice.Engine.To("local"), advice.On(advice.Adopt, id))
 	case instance.Group() != "" && !op.Routine():
 		return fleet.Errorf(fleet.InvalidInput, "%s belongs to the Auto Scaling group %q, which would replace it if it stopped.", id, instance.Group()).Try("Use: %s", advice.On(advice.Refresh, instance.Group()))
 	case instance.Root.Volume == "":

@@ -52,7 +52,7 @@ func GateToApprove(record operation.Operation, asked int, given Approval) (int, 
 	case !goesOn:
 		return 0, fleet.Errorf(fleet.InvalidInput, "Operation %s has stopped, and there is nothing left to approve.", head.ID).Try("See why with: %s", advice.On(advice.Follow, head.ID))
 	}
-	return 0, fleet.Errorf(fleet.Busy, "Operation %s has yet to reach gate %d, so there is nothing to judge.", head.ID, cmp.Or(asked, p.Gate+1)).Try("Follow it with: %s", advice.On(advice.Follow, head.ID))
+	return 0, fleet.Errorf(fleet.Busy, "Operation %s has not reached gate %d, so there is nothing to approve yet.", head.ID, cmp.Or(asked, p.Gate+1)).Try("Follow it with: %s", advice.On(advice.Follow, head.ID))
 }
 
 // NoteApproval takes in what is stored.

@@ -99,7 +99,7 @@ func (b *Bill) finish(unwatched float64) {
 		return cmp.Or(cmp.Compare(cmp.Or(y.USD, &Split{}).Total(), cmp.Or(x.USD, &Split{}).Total()), cmp.Compare(y.Hours.Total(), x.Hours.Total()))
 	})
 	if unwatched > longestGap.Hours() {
-		b.Limits = append(b.Limits, fmt.Sprintf("The stack's watcher has no history of %.1f of these %.1f hours, so what hosts did then is unknown. "+
+		b.Limits = append(b.Limits, fmt.Sprintf("There is no history of %.1f of the period's %.1f hours, so what hosts did then is unknown. Only a deployed stack keeps one. "+
 			"That time includes scrubs, which are not billed, and leaves out any host that has since been released and that macwarden did not buy.", unwatched, b.hours()))
 	}
 	if len(unpriced) > 0 {

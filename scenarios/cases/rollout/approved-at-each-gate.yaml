@@ -1,5 +1,5 @@
 # A second approval of the canary, which names its gate, does not approve the checkpoint.
-# says: has yet to reach gate 1
+# says: has not reached gate 1
 # says: That was approved already
 # says: Approved gate 2
 name: approved-at-each-gate

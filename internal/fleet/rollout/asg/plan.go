@@ -52,7 +52,7 @@ func CheckGroup(op *Operation, group fleet.Group, managedOnly bool) *fleet.Error
 	case note != nil && !note.OnlySize() && !restores:
 		return fleet.Errorf(fleet.Busy, "Operation %s did not give the group %q back its size and settings.", note.Operation, group.Name).Try("First run: %s", advice.On(advice.Restore, group.Name))
 	case managedOnly && !group.Tags.Managed():
-		return fleet.Errorf(fleet.NotManaged, "The group %q lacks the tag %s=true, so the deployed stack may not change it.", group.Name, fleet.TagManaged).Try("Add the tag, or use %s.", advice.Engine.To("local"))
+		return fleet.Errorf(fleet.NotManaged, "The group %q lacks the tag %s=true, so the deployed stack may not change it.", group.Name, fleet.TagManaged).Try("Use %s, or hand it to the stack with: %s", advice.Engine.To("local"), advice.On(advice.Adopt, group.Name))
 	case group.Unsupported != "":
 		return group.Refusal()
 	case op.Refresh.Request.Type != "" && (len(group.Types) > 0 || group.AnyType):

@@ -85,7 +85,8 @@ func (r *reconciler) waitForRoom(l *layout, launching int) {
 				r.op.Say(r.now, "The group cannot have its size back before a host is ready, or its resource group would buy one. Waiting up to %s for that.", fleet.Span(patience))
 			}
 		}
-		reason = fleet.Errorf(fleet.HostTimeout, "No host had come free after %s: %s.", fleet.Span(patience), cmp.Or(hosts.Describe("is"), "their instances have yet to go"))
+		reason = fleet.Errorf(fleet.HostTimeout, "No host had come free after %s: %s.", fleet.Span(patience), cmp.Or(hosts.Describe("is"), "their instances have yet to go")).
+			Try("To wait longer, run it again with a longer %s.", advice.Timeout)
 		if len(hosts.That(fleet.Settling)) > 0 {
 			patience += 2 * r.op.Timing.Settle.D()
 		}

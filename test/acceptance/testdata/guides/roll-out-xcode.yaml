@@ -6,6 +6,6 @@ groups: [{name: ci, image: ami-0a1a1a1a1a1a1a1a1, size: 4, drain: 1m, tags: {"ma
 steps:
   - {at: 0m, run: "refresh ci --image ami-0b2b2b2b2b2b2b2b2 --min-healthy 50 --canary 1 --hold --detach"}
   - {at: 30m, run: "status ci"}
-  - {at: 40m, run: "ops approve {operation}"}
+  - {at: 40m, run: "ops approve {operation} --gate 1"}
   - {at: 90m, run: "status ci"}
   - {at: 91m, run: "rollback ci --detach"}
