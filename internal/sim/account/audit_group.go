@@ -243,3 +243,25 @@ func (a *Account) auditMemberAtEnd(m *member) {
 		}
 	}
 }
+
+// takenByOtherGroups reports whether a group has no host to be had in a zone, free or scrubbing,
+// because of other groups in its resource group. Auto Scaling chose those hosts for them, and macwarden cannot.
+func (a *Account) takenByOtherGroups(g *group, z *zone) (taken bool) {
+	if g.launchSource().current() == nil {
+		return false
+	}
+	l, err := a.planLaunch(g.launchSource().request(g.subnetIn(z)), outsider)
+	if err != nil || l.hostRequest.group == nil {
+		return false
+	}
+	for _, h := range a.hosts {
+		switch i := h.occupant; {
+		case h.group != l.hostRequest.group || h.zone != z || h.instanceType != l.hostRequest.instanceType || !h.released.IsZero():
+		case i == nil || i.ending():
+			return false
+		case i.member != nil && i.member.group != g:
+			taken = true
+		}
+	}
+	return taken
+}

@@ -236,6 +236,9 @@ func (a *Account) rebalance(g *group) {
 		return
 	}
 	if g.count((*member).pending) == 0 {
+		if a.takenByOtherGroups(g, zones[0]) {
+			g.resizedBy = outsider
+		}
 		if g.rebalancer = a.launchMember(g, zones[:1]); g.rebalancer != nil {
 			a.totals.Rebalanced++
 			if a.audit.hostsWithheld && g.tags[operationTag] == "" {
