@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 	"strings"
 
 	"github.com/macwarden/macwarden/internal/cli"
@@ -15,6 +16,8 @@ const mostGrowth = 12
 // Scaling compares a whole deployed swap of some Macs with that
 // of ten times as many. Calls go through the wire protocols, as a Lambda's do.
 func Scaling(ctx context.Context, macs int) ([]Figure, error) {
+	// How much garbage a step's heap holds depends on this, which make sets for the compiler's sake.
+	defer debug.SetGCPercent(debug.SetGCPercent(100))
 	var meters [2]*meter
 	var describes [2]float64
 	for n, size := range []int{macs, 10 * macs} {
