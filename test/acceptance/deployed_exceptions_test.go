@@ -36,6 +36,7 @@ var localOnly = map[string]reason{
 	"cases/refresh/restored-while-retiring":                            recordIsLost,
 	"cases/refresh/restored-with-a-bad-image":                          recordIsLost,
 	"cases/refresh/restored-with-the-drained-member-alone-in-its-zone": recordIsLost,
+	"cases/refresh/emptied-place-outlives-its-record":                  recordIsLost,
 	"cases/refresh/size-outlives-its-record":                           recordIsLost,
 
 	"cases/refresh/floor-is-weighed-after-an-outage": credentialsExpire,
