@@ -18,8 +18,11 @@ import (
 
 // Group reads an Auto Scaling group.
 func (a *Account) Group(ctx context.Context, name string) (fleet.Group, error) {
-	group, err := a.describeGroup(ctx, name)
-	return groupFrom(group), err
+	asked := a.clock.Now()
+	described, err := a.describeGroup(ctx, name)
+	group := groupFrom(described)
+	group.Asked = asked
+	return group, err
 }
 
 // GroupDetails are what adopting or examining a group needs to know of it, and operations do not.

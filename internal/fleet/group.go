@@ -37,7 +37,12 @@ type Group struct {
 	Role                string
 	Tags                Tags
 	Members             []Member
+	// Asked is when the read began. Under throttling, that can be long before anything is decided from it.
+	Asked time.Time
 }
+
+// MayPredate reports whether the read may show the group as it was before a change that had been made by then (I3).
+func (g Group) MayPredate(change time.Time) bool { return g.Asked.Sub(change) <= StaleFor }
 
 // Size is a group's three numbers.
 type Size struct {

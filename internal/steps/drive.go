@@ -73,6 +73,7 @@ func (s *Steps) apply(ctx context.Context, op operation.Operation, decisions ...
 		if err != nil {
 			return err
 		}
+		outcome.At = s.Clock.Now()
 		decision.Then(outcome)
 	}
 	return nil

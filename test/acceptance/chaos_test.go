@@ -157,7 +157,8 @@ func TestChaosDoesNoHarm(t *testing.T) {
 	t.Parallel()
 	// In the first two an agent ends its own instance while the desired size is being changed.
 	// In the third, the repeat of a launch whose answer was lost is refused its own address.
-	chosen := []uint64{1643, 3071, 4028}
+	// In the last two, throttling holds a change of size back for longer than reads lag.
+	chosen := []uint64{1643, 3071, 4028, 233, 1510}
 	for seed := range uint64(40) {
 		chosen = append(chosen, seed)
 	}

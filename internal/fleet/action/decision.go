@@ -15,6 +15,8 @@ type Outcome struct {
 	Refusals []fleet.Refusal
 	// InDoubt is set when an action that must not be repeated blind got no answer.
 	InDoubt bool
+	// At is when the call ended. Under throttling, that can be long after it was decided.
+	At time.Time
 }
 
 // A Decision is what to do next. The zero Decision means: look, and ask again.

@@ -25,6 +25,9 @@ type Group struct {
 	// Recent are the sizes that reads may go on showing after Written.
 	Recent  []fleet.Size `json:"recent,omitempty"`
 	Written time.Time    `json:"written,omitzero"`
+	// Undated is set while Written is only when our last change was decided. Throttling may have held
+	// that back, and the step that made it may have died, so it is dated by the next read.
+	Undated bool `json:"undated,omitempty"`
 	// Unsent is a change to Set that AWS has yet to confirm.
 	Unsent *Resize `json:"unsent,omitempty"`
 	// Decrements counts ours since a read last agreed with Set.
@@ -70,7 +73,7 @@ type Resize struct {
 
 // Expect notes the size that the group is about to have.
 func (b *Group) Expect(size fleet.Size, now time.Time) {
-	if now.Sub(b.Written) > fleet.StaleFor {
+	if !b.Undated && now.Sub(b.Written) > fleet.StaleFor {
 		b.Recent = nil
 	}
 	b.Recent = append(slices.DeleteFunc(b.Recent, func(recent fleet.Size) bool { return recent == b.Set }), b.Set)
@@ -106,7 +109,7 @@ func (b *Group) SizeWithoutPurchase(members int) fleet.Size {
 
 // Send returns the call that makes the Unsent change.
 func (b *Group) Send(group string, now time.Time, refused func(*fleet.Refusal)) action.Decision {
-	b.Written = now
+	b.Written, b.Undated = now, true
 	return action.Decision{Do: action.ResizeGroup{Group: group, Min: b.Unsent.Min, Desired: b.Unsent.Desired, Max: b.Unsent.Max}, Then: func(outcome action.Outcome) {
 		unsent := *b.Unsent
 		b.Unsent = nil
@@ -128,12 +131,16 @@ func (b *Group) Send(group string, now time.Time, refused func(*fleet.Refusal)) 
 
 // Reconcile takes in a group's size as it was read. It reports false while that
 // may be from before our own last change.
-func (b *Group) Reconcile(seen fleet.Size, now time.Time) (settled bool) {
+func (b *Group) Reconcile(group fleet.Group, now time.Time) (settled bool) {
+	seen := group.Size
+	if b.Undated {
+		b.Written, b.Undated = now, false
+	}
 	if seen == b.Set {
 		b.Decrements = 0
 		return true
 	}
-	if now.Sub(b.Written) <= fleet.StaleFor && slices.Contains(b.Recent, seen) {
+	if group.MayPredate(b.Written) && slices.Contains(b.Recent, seen) {
 		return false
 	}
 	if seen.Min != b.Set.Min {

@@ -31,8 +31,21 @@ func TestASizeThatIsNeitherOursNorStaleBecomesTheOwners(t *testing.T) {
 	} {
 		group := override.Group{Owner: size(0, 4, 8), Set: size(0, 4, 8)}
 		group.Resize("ci", size(0, 6, 8), now, nil).Then(action.Outcome{})
-		if settled := group.Reconcile(c.seen, now.Add(c.after)); settled != c.settled || group.Owner != c.owner {
+		group.Reconcile(fleet.Group{Size: group.Set, Asked: now}, now)
+		if settled := group.Reconcile(fleet.Group{Size: c.seen, Asked: now.Add(c.after)}, now.Add(c.after)); settled != c.settled || group.Owner != c.owner {
 			t.Errorf("%s: settled is %t, and the owner's size %v", name, settled, group.Owner)
+		}
+	}
+}
+
+func TestThrottlingDoesNotMakeAStaleSizeTheOwners(t *testing.T) {
+	group := override.Group{Owner: size(0, 4, 8), Set: size(0, 5, 8)}
+	group.Resize("ci", size(0, 6, 8), now, nil).Then(action.Outcome{})
+	// First the change is held back for a minute, and then the calls that follow a read of the group.
+	made := now.Add(time.Minute)
+	for _, decided := range []time.Time{made, made.Add(time.Minute)} {
+		if group.Reconcile(fleet.Group{Size: size(0, 5, 8), Asked: made}, decided) || group.Owner != size(0, 4, 8) {
+			t.Errorf("%v after the change, the owner's size is %v", decided.Sub(made), group.Owner)
 		}
 	}
 }

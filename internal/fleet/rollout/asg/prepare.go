@@ -24,7 +24,7 @@ func (r *Refresh) Prepare(op *Operation, group fleet.Group, now time.Time) actio
 	}
 	if !overrides.Active {
 		overrides.Active = true
-		overrides.Reconcile(group.Size, now)
+		overrides.Reconcile(group, now)
 		overrides.Suspended = slices.DeleteFunc(slices.Clone(override.PausedProcesses), func(p string) bool { return r.Total == 0 || group.SuspendedByOwner(p) })
 	}
 	refused := func(what string) func(*fleet.Refusal) {
@@ -85,7 +85,7 @@ func (r *Refresh) pin(op *Operation, now time.Time, refused func(*fleet.Refusal)
 	return action.Decision{Do: action.SetGroupTemplate{Group: r.Request.Group, Template: r.Overrides.Pin, Overrides: r.launches().LaunchOverrides}, Then: func(outcome action.Outcome) {
 		switch refusal := outcome.Refusal; {
 		case refusal == nil:
-			r.Overrides.Pinned = now
+			r.Overrides.Pinned = outcome.At
 		case refusal.Kind != fleet.Forbidden && now.Sub(r.Marks["version"]) < 2*fleet.StaleFor:
 			// Auto Scaling may not know a new version yet (I3).
 			r.Marks.Set("pin refused", now)

@@ -145,6 +145,8 @@ type Task struct {
 type Termination struct {
 	Sent      time.Time `json:"sent"`
 	Decrement bool      `json:"decrement,omitempty"`
+	// Dated is set once Sent is known to be no earlier than the call. Until then it is when that was decided.
+	Dated bool `json:"dated,omitempty"`
 	// Certain is set once the call is known to have worked.
 	Certain bool `json:"certain,omitempty"`
 }

@@ -3,7 +3,6 @@ package asg
 import (
 	"slices"
 
-	"github.com/macwarden/macwarden/internal/fleet"
 	"github.com/macwarden/macwarden/internal/fleet/action"
 )
 
@@ -22,7 +21,9 @@ func (r *reconciler) trackDesiredSize() {
 		case !present:
 			termination.Certain = true
 			r.Tally.Terminated++
-		case r.now.Sub(termination.Sent) > fleet.StaleFor:
+		case !termination.Dated:
+			termination.Sent, termination.Dated, doubt = r.now, true, true
+		case !group.MayPredate(termination.Sent):
 			r.revertTermination(task)
 		default:
 			doubt = true
@@ -33,12 +34,12 @@ func (r *reconciler) trackDesiredSize() {
 		return
 	}
 	before := overrides.Owner.Desired
-	r.settled = !doubt && overrides.Reconcile(group.Size, r.now)
+	r.settled = !doubt && overrides.Reconcile(group, r.now)
 	if overrides.Owner.Desired != before {
 		r.op.Say(r.now, "Someone has set the desired size to %d; that is the size to end at.", overrides.Owner.Desired)
 		r.Progressed = r.now
 	}
-	if group.Template != overrides.Pin && r.now.Sub(overrides.Pinned) > fleet.StaleFor {
+	if group.Template != overrides.Pin && !group.MayPredate(overrides.Pinned) {
 		overrides.Template, overrides.Retemplated = group.Template, true
 		r.op.Warn(r.now, "Someone has given the group version %s of %s. It gets that back at the end; refresh again to roll it out.", group.Template.Version, group.Template.ID)
 		r.do(r.pin(r.op, r.now, r.refused))
@@ -50,7 +51,7 @@ func (r *reconciler) decrement(by int) {
 	size := r.Overrides.Set
 	size.Desired += by
 	r.Overrides.Expect(size, r.now)
-	r.Overrides.Decrements -= by
+	r.Overrides.Decrements, r.Overrides.Undated = r.Overrides.Decrements-by, true
 }
 
 // revertTermination takes back a terminate that is now known not to have happened.

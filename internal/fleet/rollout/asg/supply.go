@@ -242,7 +242,7 @@ func (r *Refresh) BuyHosts(op *Operation, now time.Time) action.Decision {
 		return action.Decision{Do: action.BuyHost{Order: order}, Then: func(outcome action.Outcome) {
 			r.Cause = cmp.Or(supply.Record(order, outcome.Refusals, fleet.HostID(outcome.ID), op.Timing.WaitForCapacity.D(), now, func(text string) { op.Say(now, "%s", text) }), r.Cause)
 			if outcome.ID != "" {
-				r.Marks.Set("bought", now)
+				r.Marks.Set("bought", outcome.At)
 			}
 		}}
 	case group != "" && supply.Joined < len(supply.Bought):

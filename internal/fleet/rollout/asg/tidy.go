@@ -124,7 +124,7 @@ func (r *reconciler) returnSize(seen TidyObservation) bool {
 		r.do(overrides.Send(group.Name, r.now, r.giveUp("size", "set the size of the group")))
 		return false
 	}
-	if !overrides.Reconcile(group.Size, r.now) {
+	if !overrides.Reconcile(group, r.now) {
 		return false
 	}
 	size := overrides.Owner
