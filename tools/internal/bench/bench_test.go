@@ -125,8 +125,10 @@ func TestASwapMakesNoMoreCallsThanTheNativeRefresh(t *testing.T) {
 	if over := OverNativeCalls([]Result{ours, deployed, native}); len(over) != 1 || !strings.HasPrefix(over[0], string(Deployed)) {
 		t.Errorf("over the native count: %q", over)
 	}
-	ours.RateLimited = native.RateLimited + 1
-	if misses := Misses([]Result{ours, native}, nil); len(misses) != 1 || !strings.Contains(misses[0], "API calls") {
-		t.Errorf("one call too many gives the misses %q", misses)
+	ours.Calls, deployed.RateLimited = native.Calls+1, native.RateLimited+1
+	for _, over := range []Result{ours, deployed} {
+		if misses := Misses([]Result{over, native}, nil); len(misses) != 1 || !strings.Contains(misses[0], "API calls") {
+			t.Errorf("%s: one call too many gives the misses %q", over.Contender, misses)
+		}
 	}
 }

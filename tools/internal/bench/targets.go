@@ -29,7 +29,11 @@ func Misses(results []Result, figures []Figure) []string {
 		if !r.Contender.ours() {
 			continue
 		}
-		if native, raced := r.native(results); raced && r.heldToNativeCalls() && r.RateLimited > native.RateLimited {
+		switch native, raced := r.native(results); {
+		case !raced || !r.heldToNativeCalls():
+		case r.Contender == Local && r.Calls > native.Calls:
+			miss("%d API calls, where the native refresh makes %d", r.Calls, native.Calls)
+		case r.RateLimited > native.RateLimited:
 			miss("%d API calls to EC2 and Auto Scaling, where the native refresh makes %d", r.RateLimited, native.RateLimited)
 		}
 		switch allowed := Allowance(limit, rounds, r.Contender == Deployed); {
